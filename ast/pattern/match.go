@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"lspmux/ast"
+	"lspmux/internal/text"
 )
 
 // strictness says which nodes a pattern and the source may leave out.
@@ -135,7 +136,7 @@ func reads(leaf []byte, want string) bool {
 	if len(leaf) <= len(want) || len(leaf) > 2*len(want)+1 || bytes.IndexByte(leaf, '\r') < 0 {
 		return string(leaf) == want
 	}
-	return strings.TrimSuffix(strings.ReplaceAll(string(leaf), "\r\n", "\n"), "\r") == want
+	return strings.TrimSuffix(text.WithLF(string(leaf)), "\r") == want
 }
 
 func (a aligner) children(goals []goal, parent ast.Node) bool {

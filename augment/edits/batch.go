@@ -177,7 +177,7 @@ func (p replacementParams) build(ctx context.Context, w *work) error {
 		return err
 	}
 	// Whoever quotes a file cannot see its line ends.
-	old, err := regexp.Compile(strings.ReplaceAll(regexp.QuoteMeta(edit.WithLF(p.Old)), "\n", `\r?\n`))
+	old, err := regexp.Compile(strings.ReplaceAll(regexp.QuoteMeta(text.WithLF(p.Old)), "\n", `\r?\n`))
 	if err != nil {
 		return refusal.New(refusal.TooLarge, "old is too long; quote less of the file")
 	}

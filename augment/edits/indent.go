@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"lspmux/ast"
-	"lspmux/internal/edit"
 	"lspmux/internal/text"
 )
 
@@ -30,7 +29,7 @@ type line struct {
 
 // readSnippet takes a nil language for prose, where a margin has meaning.
 func readSnippet(ctx context.Context, lang *ast.Language, given string) snippet {
-	given = edit.WithLF(strings.TrimPrefix(given, text.BOM))
+	given = text.WithLF(strings.TrimPrefix(given, text.BOM))
 	body := strings.TrimRight(given, " \t\n")
 	start := strings.LastIndexByte(body[:len(body)-len(strings.TrimLeft(body, " \t\n"))], '\n') + 1
 	s := snippet{above: strings.Count(body[:start], "\n"), below: max(strings.Count(given[len(body):], "\n")-1, 0)}

@@ -172,7 +172,7 @@ func (b *branch) files() ([]*changedFile, error) {
 
 // plain returns a text without what differs between two checkouts of it.
 func plain(content []byte) []byte {
-	return bytes.ReplaceAll(text.TrimBOM(content), []byte("\r\n"), []byte("\n"))
+	return []byte(text.WithLF(string(text.TrimBOM(content))))
 }
 
 // read fills in a file's two texts, unless it is binary or must be skipped.

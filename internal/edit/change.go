@@ -124,20 +124,17 @@ func Local(content []byte, start, end int, s string) []Change {
 		}
 		return start
 	}
-	for _, e := range udiff.Lines(WithLF(old), WithLF(s)) {
+	for _, e := range udiff.Lines(text.WithLF(old), text.WithLF(s)) {
 		from := advance(e.Start)
 		changes = append(changes, Change{from, advance(e.End), localText(content, from, e.New)})
 	}
 	return changes
 }
 
-// WithLF returns s with LF in place of CRLF.
-func WithLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
-
 func localText(content []byte, offset int, s string) []byte {
 	if strings.Contains(s, "\n") {
 		if end := LineEnd(content, offset); end != "" {
-			s = strings.ReplaceAll(WithLF(s), "\n", end)
+			s = strings.ReplaceAll(text.WithLF(s), "\n", end)
 		}
 	}
 	return []byte(s)

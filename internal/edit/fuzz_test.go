@@ -27,7 +27,7 @@ func FuzzEditsAsAnEditor(f *testing.F) {
 	root := text.RealPath(f.TempDir())
 	f.Fuzz(func(t *testing.T, content string, first, second []byte, added string) {
 		// LSP carries only UTF-8, and a lone CR may join an LF that an edit brings to it.
-		if !utf8.ValidString(content) || !utf8.ValidString(added) || strings.Contains(WithLF(content)+WithLF(added), "\r") ||
+		if !utf8.ValidString(content) || !utf8.ValidString(added) || strings.Contains(text.WithLF(content)+text.WithLF(added), "\r") ||
 			strings.Contains(strings.TrimPrefix(content, text.BOM)+added, text.BOM) {
 			t.Skip()
 		}
@@ -44,7 +44,7 @@ func FuzzEditsAsAnEditor(f *testing.F) {
 			must(t, d.AddEdits(root+"/a", edits))
 			got, err := d.Read(root + "/a")
 			must(t, err)
-			if want := applyAsEditor(now, edits); WithLF(string(got)) != WithLF(want) {
+			if want := applyAsEditor(now, edits); text.WithLF(string(got)) != text.WithLF(want) {
 				t.Fatalf("%+v make %q into %q, want %q", edits, now, got, want)
 			}
 			now = string(got)

@@ -21,10 +21,7 @@ func Top(dir string) string {
 }
 
 // IsTop reports whether dir is the top of a repository, submodule or worktree.
-func IsTop(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
-}
+func IsTop(dir string) bool { return text.Exists(filepath.Join(dir, ".git")) }
 
 // IsLinkedWorktree reports whether dir was made by "git worktree add". One whose
 // repository has moved or forgotten it is known by the path that it still holds.

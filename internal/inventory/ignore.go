@@ -39,8 +39,7 @@ func IsDependencyFolder(dir string) bool {
 	default:
 		return slices.Contains(dependencyFolders, name)
 	}
-	_, err := os.Lstat(filepath.Join(dir, mark))
-	return err == nil
+	return text.Exists(filepath.Join(dir, mark))
 }
 
 // Ignorer answers from the ignore files of a workspace, without running Git, so

@@ -20,7 +20,10 @@ func LoneCRsAsLF(content []byte) []byte {
 	return content
 }
 
+// WithLF returns s with LF in place of CRLF. A CR by itself stays.
+func WithLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+
 // Plain returns a file's text with no byte order mark and with LF for every line end.
 func Plain(content string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(content, BOM), "\r\n", "\n"), "\r", "\n")
+	return strings.ReplaceAll(WithLF(strings.TrimPrefix(content, BOM)), "\r", "\n")
 }

@@ -34,7 +34,7 @@ func Printable(s string) string {
 // PrintableLines is Printable for text of several lines, which it ends with LF.
 // JSON keeps its meaning, as it holds no character that gets a \x escape.
 func PrintableLines(s string) string {
-	lines := strings.Split(strings.ReplaceAll(s, "\r\n", "\n"), "\n")
+	lines := strings.Split(WithLF(s), "\n")
 	for i, line := range lines {
 		lines[i] = Printable(line)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"lspmux/internal/inventory"
+	"lspmux/internal/text"
 	"lspmux/servers"
 )
 
@@ -151,7 +152,7 @@ func (s *seen) changes(paths map[string]bool, everywhere, unwatched bool) []serv
 	// A moved folder keeps its watch, so the old name must be let go of before the new one is taken.
 	sorted := slices.Sorted(maps.Keys(paths))
 	for _, path := range sorted {
-		if _, err := os.Lstat(path); err != nil {
+		if !text.Exists(path) {
 			s.compare(path, false)
 		}
 	}
@@ -185,7 +186,7 @@ func (s *seen) followForced() {
 		}
 		for _, path := range changed {
 			change := servers.FileCreated
-			if _, err := os.Lstat(path); err != nil {
+			if !text.Exists(path) {
 				change = servers.FileDeleted
 			}
 			s.found = append(s.found, servers.FileEvent{Path: path, Change: change})

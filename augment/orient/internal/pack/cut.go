@@ -85,7 +85,7 @@ func (r *Ranking) excerpt(p *passage, size int) Excerpt {
 	m, span := p.file.mapper, r.bestLines(p, size)
 	e := Excerpt{
 		Path: p.file.path, Range: m.Range(span.Start, span.End), Cut: span != p.Span,
-		Text:     strings.ReplaceAll(string(m.Content()[span.Start:span.End]), "\r\n", "\n"),
+		Text:     text.WithLF(string(m.Content()[span.Start:span.End])),
 		Evidence: cmp.Or(p.evidence, "text"), Reason: p.reason,
 	}
 	if e.Reason == "" {

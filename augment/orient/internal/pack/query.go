@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"lspmux/internal/index"
+	"lspmux/internal/text"
 )
 
 // A query is read up to these limits: later words add time and little else.
@@ -60,7 +61,7 @@ var patterns = sync.OnceValue(func() queryPatterns {
 })
 
 func parseQuery(written string) *query {
-	written = strings.TrimSpace(strings.ReplaceAll(written, "\r\n", "\n"))
+	written = strings.TrimSpace(text.WithLF(written))
 	q := &query{phrases: map[[2]int]bool{}, frames: parseFrames(written)}
 	subject, _, _ := strings.Cut(written, "\n")
 	q.aboutTests, q.aboutProse = patterns().tests.MatchString(subject), patterns().prose.MatchString(subject)
