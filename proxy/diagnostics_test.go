@@ -74,6 +74,19 @@ func TestEveryChannelReachesAPushOnlyClient(t *testing.T) {
 	}
 }
 
+func TestACheckSlowerThanARequestStillReachesTheEditor(t *testing.T) {
+	t.Parallel()
+	script := checking(true, false, 0)
+	check := script.Answer["textDocument/diagnostic"]
+	script.Answer["textDocument/diagnostic"] = func(s *lsptest.Server, m wire.Message) (any, error) {
+		time.Sleep(1500 * time.Millisecond)
+		return check(s, m)
+	}
+	r := start(t, setup{files: goFile, scripts: []lsptest.Script{script}, settings: obj{"limits": obj{"request_timeout": 1}}})
+	r.Open(r.uri("a.go"), "go", "pull")
+	r.awaitDiagnostics(r.uri("a.go"), exactly("pull"))
+}
+
 func TestPulledFindingsGoWhenTheDocumentCloses(t *testing.T) {
 	t.Parallel()
 	r := start(t, setup{files: goFile, scripts: []lsptest.Script{checking(true, false, 0)}})

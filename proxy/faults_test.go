@@ -197,6 +197,18 @@ func progress(s *lsptest.Server, token any, kind, title string) {
 	s.Notify("$/progress", obj{"token": token, "value": obj{"kind": kind, "title": title}})
 }
 
+// whileIndexing opens a document with the text "first" on a server that then begins to index, under the token 1.
+func whileIndexing(t *testing.T, script lsptest.Script) (r *rig, s *lsptest.Server, uri string) {
+	t.Helper()
+	r = asCatalogued(t, "typescript-language-server", script, setup{files: "-- a.ts --\n", caps: fullClient})
+	uri = r.uri("a.ts")
+	r.Open(uri, "typescript", "first")
+	s = r.server(0)
+	r.await(s.Client, "textDocument/didOpen")
+	progress(s, 1, "begin", "Initializing JS/TS language features")
+	return r, s, uri
+}
+
 func TestCrossFileRequestsWaitForIndexingAndOthersDoNot(t *testing.T) {
 	t.Parallel()
 	script := lsptest.Script{
@@ -205,12 +217,7 @@ func TestCrossFileRequestsWaitForIndexingAndOthersDoNot(t *testing.T) {
 			return obj{"uri": "text:" + s.Texts(m.ID)[parse(m.Params).Get("textDocument.uri").Str], "range": raw(zeroRange)}, nil
 		}},
 	}
-	r := asCatalogued(t, "typescript-language-server", script, setup{files: "-- a.ts --\n", caps: fullClient})
-	uri := r.uri("a.ts")
-	r.Open(uri, "typescript", "first")
-	s := r.server(0)
-	r.await(s.Client, "textDocument/didOpen")
-	progress(s, 1, "begin", "Initializing JS/TS language features")
+	r, s, uri := whileIndexing(t, script)
 	progress(s, 2, "begin", "Something else")
 	progress(s, 2, "end", "")
 	r.await(r.Client, "$/progress", "end")
@@ -235,12 +242,7 @@ func TestEarlierTextIsNotLoadedUnderALaterRequest(t *testing.T) {
 			return nil, nil
 		}},
 	}
-	r := asCatalogued(t, "typescript-language-server", script, setup{files: "-- a.ts --\n", caps: fullClient})
-	uri := r.uri("a.ts")
-	r.Open(uri, "typescript", "first")
-	s := r.server(0)
-	r.await(s.Client, "textDocument/didOpen")
-	progress(s, 1, "begin", "Initializing JS/TS language features")
+	r, s, uri := whileIndexing(t, script)
 	r.await(r.Client, "$/progress", "begin")
 
 	_, definition := r.Go("textDocument/definition", lsptest.At(uri, text.Position{}))

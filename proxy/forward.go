@@ -10,6 +10,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"lspmux/internal/wire"
+	"lspmux/internal/workspace"
 	"lspmux/router"
 	"lspmux/servers"
 )
@@ -111,7 +112,15 @@ func (r *request) terms(instance *servers.Instance) servers.Request {
 func (r *request) send(instance *servers.Instance, terms servers.Request, then func(servers.Reply)) {
 	cancel := instance.Go(terms, func(reply servers.Reply) {
 		defer func() { r.recovered(recover(), r) }()
-		then(reply)
+		if !r.namesOtherFiles() || !workspace.MayCountBOM(reply) {
+			then(reply)
+			return
+		}
+		r.spawn(func() {
+			again := terms
+			again.Params = object(terms.Params).without("workDoneToken").raw() // its progress has ended
+			then(r.snap.WithoutBOM(r.ctx, again, reply))
+		})
 	})
 	r.mu.Lock()
 	r.sent = append(r.sent, cancel)
@@ -119,6 +128,11 @@ func (r *request) send(instance *servers.Instance, terms servers.Request, then f
 	if r.ctx.Err() != nil && !r.replied.Load() {
 		cancel()
 	}
+}
+
+// namesOtherFiles reports whether the reply may give places in files that the server has read from the disk.
+func (r *request) namesOtherFiles() bool {
+	return r.policy.CrossFile || r.policy.Shape == router.Actions || r.policy.Shape == router.Action
 }
 
 func (r *request) askEach(instances []*servers.Instance, termsOf func(*servers.Instance) servers.Request, then func([]servers.Reply)) {

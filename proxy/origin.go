@@ -203,7 +203,7 @@ func (r *request) resolved(action object, origin *servers.Instance) object {
 	if action.get("edit").IsObject() || !action.get("data").Exists() {
 		return action
 	}
-	reply := origin.Call(r.ctx, servers.Request{Method: "codeAction/resolve", Params: action.raw(), View: r.terms(origin).View})
+	reply := r.snap.Call(r.ctx, origin, servers.Request{Method: "codeAction/resolve", Params: action.raw(), View: r.terms(origin).View})
 	if reply.Err != nil || !hasContent(reply) {
 		return action
 	}

@@ -9,6 +9,7 @@ import (
 
 	"lspmux/internal/lsptest"
 	"lspmux/internal/testenv"
+	"lspmux/internal/text"
 )
 
 // project declares a function in one file and calls it in two others.
@@ -230,6 +231,26 @@ func TestOtherServersAnswer(t *testing.T) {
 				t.Errorf("%s = %s, want %q in it", c.method, got, c.want)
 			}
 			same(t, "servers", r.running(), c.tool+" at .")
+		})
+	}
+}
+
+// pyright counts the mark as a column in a file that it reads itself.
+func TestAnEditorsAnswersCountNoByteOrderMark(t *testing.T) {
+	for method, columns := range map[string]string{
+		"textDocument/definition": "#.range.start.character",
+		"textDocument/references": `#(uri%"*/lib.py")#.range.start.character`,
+		"textDocument/rename":     `documentChanges.#(textDocument.uri%"*/lib.py").edits.#.range.start.character`,
+	} {
+		t.Run(method, func(t *testing.T) {
+			t.Parallel()
+			files := strings.Replace(pythonProject.files, "def total", text.BOM+"def total", 1)
+			r := startReal(t, setup{files: files, tools: []string{"pyright-langserver"}, settings: unaudited(),
+				caps: `{"workspace": {"workspaceEdit": {"documentChanges": true}}}`})
+			r.open("main.py")
+			params := r.at("main.py", "total(1)")
+			params["context"], params["newName"] = obj{"includeDeclaration": true}, "sum_of"
+			same(t, "the declaration's column", stringsAt(r.ask(method, params), columns), "4")
 		})
 	}
 }

@@ -52,6 +52,9 @@ const (
 	refreshHold = 3 * time.Second
 	// longestLag bounds the wait for a further push from a server that names no versions.
 	longestLag = 3 * time.Second
+	// slowCheckFactor is how many request timeouts a pull for an editor may take. Nobody waits
+	// for it, the next edit ends it, and one that is given up leaves the editor with old findings.
+	slowCheckFactor = 20
 )
 
 // PathOf returns the key of the document that a URI names.
@@ -226,9 +229,9 @@ func (i *Instance) refresh() {
 		r := i.residents[at]
 		view := r.view
 		r.owed, r.unconfirmed, i.refreshing = false, false, true
-		terms := Request{View: view}
-		if !i.pulls() {
-			terms.Timeout = refreshHold
+		terms := Request{View: view, Timeout: refreshHold}
+		if i.pulls() {
+			terms.Timeout = slowCheckFactor * i.spec.limits.RequestTimeout.Duration()
 		}
 		i.unlock()
 		found := i.diagnose(context.Background(), terms, slices.Sorted(maps.Keys(view.Docs)), true)

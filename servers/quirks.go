@@ -17,6 +17,8 @@ const (
 	quirkImportBinding = "import-binding"
 	// quirkTSServer asks the tsserver behind a server directly where the server hides something.
 	quirkTSServer = "tsserver"
+	// quirkLateWatcher opens changed files for a server that watches the disk itself, and so learns of them a moment late.
+	quirkLateWatcher = "late-watcher"
 )
 
 const (

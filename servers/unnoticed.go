@@ -16,8 +16,8 @@ func (i *Instance) noteUnnoticed(event FileEvent) {
 		}
 		i.unnoticed[filepath.Dir(event.Path)] = event.Path
 	}
-	// A server that watches the disk itself learns of a change a moment late. Many changes are left to it.
-	late := event.Change == FileChanged && matches(i.spec.entry.OpenNew, event.Path) && i.spec.entry.Watch == nil && len(i.unread) < maxBorrowed/2
+	// Many changes are left to the server's own watcher.
+	late := event.Change == FileChanged && i.spec.entry.has(quirkLateWatcher) && matches(i.spec.entry.OpenNew, event.Path) && len(i.unread) < maxBorrowed/2
 	if (late || matches(i.spec.entry.Reopen, event.Path)) && i.held[event.Path] == nil {
 		i.noteUnread(event.Path)
 	}

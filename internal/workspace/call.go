@@ -12,12 +12,21 @@ import (
 	"lspmux/servers"
 )
 
-// Call sends a request to one instance, and returns a reply whose columns count no byte
-// order mark. Some servers count one in a file that they read themselves, so a reply that
-// names such a file is asked for again with the file open.
+// Call sends a request to one instance, and returns a reply whose columns count no byte order mark.
 func (s *Snapshot) Call(ctx context.Context, instance *servers.Instance, r servers.Request) servers.Reply {
-	reply := instance.Call(ctx, r)
-	if reply.Err != nil || r.View == nil || r.Method == "workspace/executeCommand" || !mentionsFirstLine(reply.Result) {
+	return s.WithoutBOM(ctx, r, instance.Call(ctx, r))
+}
+
+// MayCountBOM reports, without reading a file, whether WithoutBOM could change a reply.
+func MayCountBOM(reply servers.Reply) bool {
+	return reply.Err == nil && (bytes.Contains(reply.Result, []byte(`"line":0`)) || bytes.Contains(reply.Result, []byte(`"line": 0`)))
+}
+
+// WithoutBOM returns the reply to r with columns that count no byte order mark. Some servers
+// count one in a file that they read themselves, so a reply that names such a file is asked
+// for again with the file open.
+func (s *Snapshot) WithoutBOM(ctx context.Context, r servers.Request, reply servers.Reply) servers.Reply {
+	if r.View == nil || r.Method == "workspace/executeCommand" || !MayCountBOM(reply) {
 		return reply
 	}
 	view := &servers.View{Owner: r.View.Owner, Docs: map[string]*Document{}}
@@ -35,11 +44,7 @@ func (s *Snapshot) Call(ctx context.Context, instance *servers.Instance, r serve
 	}
 	maps.Copy(view.Docs, r.View.Docs)
 	r.View = view
-	return instance.Call(ctx, r)
-}
-
-func mentionsFirstLine(result []byte) bool {
-	return bytes.Contains(result, []byte(`"line":0`)) || bytes.Contains(result, []byte(`"line": 0`))
+	return reply.From.Call(ctx, r)
 }
 
 // urisIn adds to uris the file URIs among a value's keys and strings.
