@@ -140,3 +140,16 @@ func oneLine(text []byte) string {
 	}
 	return strings.Join(strings.Fields(string(text)), " ")
 }
+
+// longestOwner keeps the name paths of absurdly deep files from growing quadratically.
+const longestOwner = 512
+
+func joinPath(owner, name string) string {
+	switch {
+	case owner == "":
+		return name
+	case len(owner) > longestOwner:
+		owner = "…" + owner[max(strings.LastIndexByte(owner, '/'), 0):]
+	}
+	return owner + "/" + name
+}

@@ -211,15 +211,3 @@ func (t *Tree) captured(query string, kinds ...string) ([]Occurrence, error) {
 	}
 	return found, err
 }
-
-// eachMatch runs one of the language's queries on the whole tree.
-func (t *Tree) eachMatch(name string, visit func(Match)) error {
-	q, err := t.lang.Query(name)
-	if err != nil {
-		return err
-	}
-	for m := range q.Matches(t.Root()) {
-		visit(m)
-	}
-	return nil
-}

@@ -109,3 +109,33 @@ func goSyntaxErrors(source []byte) []SyntaxError {
 	slices.SortStableFunc(found, func(a, b SyntaxError) int { return a.Span.Start - b.Span.Start })
 	return found[:min(len(found), mostSyntaxErrors)]
 }
+
+// Misread returns the stretch from the first top-level node that has an error to
+// the end of the last, which is empty in a text that parses.
+func (t *Tree) Misread() (stretch Span) {
+	root := t.Root()
+	if !root.HasError() {
+		return stretch
+	}
+	for n := range root.Children() {
+		if n.HasError() && !root.IsError() {
+			if stretch == (Span{}) {
+				stretch.Start = n.Start()
+			}
+			stretch.End = n.End()
+		}
+	}
+	if stretch.Start == stretch.End {
+		return Span{0, len(t.source)}
+	}
+	return stretch
+}
+
+// OwnSyntaxErrors is SyntaxErrors without a tree. It reports false for a language
+// whose real parser is not at hand.
+func (l *Language) OwnSyntaxErrors(source []byte) ([]SyntaxError, bool) {
+	if own := ownParsers()[l.name]; own != nil {
+		return own(source), true
+	}
+	return nil, false
+}

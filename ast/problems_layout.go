@@ -1,14 +1,5 @@
 package ast
 
-// OwnSyntaxErrors is SyntaxErrors without a tree. It reports false for a language
-// whose real parser is not at hand.
-func (l *Language) OwnSyntaxErrors(source []byte) ([]SyntaxError, bool) {
-	if own := ownParsers()[l.name]; own != nil {
-		return own(source), true
-	}
-	return nil, false
-}
-
 // LayoutErrors returns the faults of indentation that Python's grammar lets pass:
 // a block with no statement, and a statement out of line with its neighbours.
 func (t *Tree) LayoutErrors() []SyntaxError {

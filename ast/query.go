@@ -118,3 +118,15 @@ func (f queryFile) errorAt(offset int, format string, args ...any) *queryError {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	return &queryError{f.path, strings.Count(before, "\n") + 1, len([]rune(line)) + 1, fmt.Sprintf(format, args...)}
 }
+
+// eachMatch runs one of the language's queries on the whole tree.
+func (t *Tree) eachMatch(name string, visit func(Match)) error {
+	q, err := t.lang.Query(name)
+	if err != nil {
+		return err
+	}
+	for m := range q.Matches(t.Root()) {
+		visit(m)
+	}
+	return nil
+}

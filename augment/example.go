@@ -7,32 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Positional returns the parameters that the command line takes as arguments, in
-// order: those that Main names, then path.
-func (op *Operation) Positional() []Param {
-	names := strings.Fields(op.Main)
-	if !slices.Contains(names, "path") {
-		names = append(names, "path")
-	}
-	var params []Param
-	for _, name := range names {
-		if p, ok := op.Param(name); ok {
-			params = append(params, p)
-		}
-	}
-	return params
-}
-
-// Param returns the parameter of that name.
-func (op *Operation) Param(name string) (Param, bool) {
-	for _, p := range op.Params() {
-		if p.Name == name {
-			return p, true
-		}
-	}
-	return Param{}, false
-}
-
 // ExampleCommand returns the example as a line for a shell.
 func (op *Operation) ExampleCommand() string {
 	example := gjson.Parse(op.Example)
@@ -71,19 +45,4 @@ func ShellWord(s string) string {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
-
-// Explanation returns the parameter's help, with its values and its default.
-func (p Param) Explanation() string {
-	words := p.Help
-	if p.Enum != nil {
-		words += "; one of " + strings.Join(p.Enum, ", ")
-	}
-	if p.Default != "" {
-		words += "; default " + p.Default
-	}
-	if p.Required {
-		words += "; required"
-	}
-	return words
 }

@@ -2,7 +2,11 @@
 // layering, and what an untrusted project may set. It starts no program.
 package config
 
-import "time"
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
 
 // Config is the merged settings of one client. It is not changed once loaded.
 type Config struct {
@@ -93,6 +97,14 @@ type Chain []string
 func (c *Chain) UnmarshalText(name []byte) error {
 	*c = Chain{string(name)}
 	return nil
+}
+
+// UnmarshalJSON reads a list of names, or one name.
+func (c *Chain) UnmarshalJSON(raw []byte) error {
+	if raw[0] == '"' {
+		raw = slices.Concat([]byte("["), raw, []byte("]"))
+	}
+	return json.Unmarshal(raw, (*[]string)(c))
 }
 
 // Grammar names a compiled tree-sitter grammar for the language it is keyed by.

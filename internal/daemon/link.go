@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"lspmux/internal/host"
-	"lspmux/internal/refusal"
 	"lspmux/internal/wire"
 )
 
@@ -142,79 +141,4 @@ func (a Address) spawn(caller host.Caller) (ended <-chan error, err error) {
 	result := make(chan error, 1)
 	go func() { result <- cmd.Wait() }()
 	return result, nil
-}
-
-type progress struct {
-	Title       string
-	Done, Total int
-}
-
-// callResult carries a refusal whole, which a JSON-RPC error would not.
-type callResult struct {
-	host.Output
-	Failure string         `json:"failure,omitempty"`
-	Refusal *refusal.Error `json:"refusal,omitempty"`
-	Usage   bool           `json:"usage,omitempty"`
-}
-
-// Perform runs a call in the daemon, which is started if need be.
-func (a Address) Perform(ctx context.Context, call host.Call) (host.Output, error) {
-	l, err := a.connect(ctx, call.Caller)
-	if err != nil {
-		return host.Output{}, err
-	}
-	defer l.Close()
-	var result callResult
-	err = l.ask(ctx, methodCall, call, &result, func(params json.RawMessage) {
-		var p progress
-		if json.Unmarshal(params, &p) == nil && call.Progress != nil {
-			call.Progress(p.Title, p.Done, p.Total)
-		}
-	})
-	switch {
-	case result.Refusal != nil:
-		result.Refusal.Message, result.Refusal.Usage = result.Failure, result.Usage
-		err = result.Refusal
-	case result.Failure != "":
-		err = errors.New(result.Failure)
-	}
-	return result.Output, err
-}
-
-// All returns the status of each of the user's daemons, of whatever build. With
-// stop, it also ends them and waits until they are gone.
-func (a Address) All(ctx context.Context, stop bool) ([]Status, error) {
-	statuses := []Status{}
-	if err := a.checkPrivate(); err != nil && !os.IsNotExist(err) {
-		return nil, err
-	}
-	entries, _ := os.ReadDir(a.dir) // without the folder there is no daemon
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".sock" {
-			continue
-		}
-		socket := filepath.Join(a.dir, entry.Name())
-		l, err := dial(socket)
-		if err != nil {
-			continue // left by one that was killed
-		}
-		status, err := l.status(ctx, stop)
-		if err != nil {
-			return statuses, fmt.Errorf("the daemon at %s does not answer: %w", socket, err)
-		}
-		status.Socket, status.OtherBuild = socket, socket != a.socket()
-		statuses = append(statuses, status)
-	}
-	return statuses, nil
-}
-
-func (l *link) status(ctx context.Context, stop bool) (status Status, err error) {
-	defer l.Close()
-	_ = l.SetDeadline(time.Now().Add(2 * startPatience))
-	method := methodStatus
-	if stop {
-		method = methodStop
-	}
-	err = l.ask(ctx, method, nil, &status, func(json.RawMessage) {})
-	return status, err
 }

@@ -3,10 +3,8 @@ package daemon
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net"
 	"os"
-	"runtime"
 	"sync"
 	"time"
 
@@ -14,31 +12,9 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"lspmux/internal/host"
-	"lspmux/internal/refusal"
 	"lspmux/internal/wire"
-	"lspmux/internal/workspace"
 	"lspmux/proxy"
-	"lspmux/servers"
 )
-
-// Status describes a daemon.
-type Status struct {
-	Pid        int               `json:"pid"`
-	Version    string            `json:"version"`
-	Socket     string            `json:"socket"`
-	OtherBuild bool              `json:"otherBuild"`
-	Started    time.Time         `json:"started"`
-	Heap       uint64            `json:"heap"` // bytes in use
-	Goroutines int               `json:"goroutines"`
-	Workspaces []WorkspaceStatus `json:"workspaces"`
-}
-
-// WorkspaceStatus describes a workspace that a daemon has open.
-type WorkspaceStatus struct {
-	Root    string             `json:"root"`
-	Clients []workspace.Client `json:"clients"`
-	Servers []servers.Status   `json:"servers"`
-}
 
 // Editor is how an editor's lspmux was started.
 type Editor struct {
@@ -181,53 +157,4 @@ func (s *server) serveEditor(ctx context.Context, l *link, m wire.Message) error
 	defer context.AfterFunc(ctx, func() { _ = l.Close() })()
 	_ = proxy.Serve(context.WithoutCancel(ctx), l.Conn, l.Conn, opts) // the editor's own process knows how it ended
 	return nil
-}
-
-func (s *server) serveCall(ctx context.Context, l *link, m wire.Message) error {
-	var call host.Call
-	if err := json.Unmarshal(m.Params, &call); err != nil {
-		return err
-	}
-	s.count(1)
-	defer s.count(-1)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		_, _ = l.in.Read() // a caller cancels by leaving
-		cancel()
-	}()
-	var mu sync.Mutex
-	var reported time.Time
-	call.Progress = func(title string, done, total int) {
-		mu.Lock()
-		defer mu.Unlock()
-		if time.Since(reported) > 50*time.Millisecond {
-			reported = time.Now()
-			l.out.Send(wire.Message{Method: methodProgress, Params: wire.JSON(progress{title, done, total})})
-		}
-	}
-	output, err := s.host.Perform(ctx, call)
-	result := callResult{Output: output, Refusal: refusal.From(err)}
-	if err != nil {
-		result.Failure, result.Usage = err.Error(), result.Refusal != nil && result.Refusal.Usage
-		if ctx.Err() != nil {
-			result.Failure = fmt.Sprintf("the daemon was stopped during the request (%v); run it again", err)
-		}
-	}
-	l.out.Send(wire.Reply(m.ID, wire.JSON(result), nil))
-	return nil
-}
-
-func (s *server) status() Status {
-	var memory runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&memory)
-	status := Status{
-		Pid: os.Getpid(), Version: s.version, Started: s.started, Heap: memory.HeapAlloc, Goroutines: runtime.NumGoroutine(),
-		Workspaces: []WorkspaceStatus{},
-	}
-	for _, ws := range s.host.Workspaces() {
-		status.Workspaces = append(status.Workspaces, WorkspaceStatus{Root: ws.Root(), Clients: ws.Clients(), Servers: ws.Statuses(ws.Pool().All())})
-	}
-	return status
 }

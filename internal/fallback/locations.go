@@ -139,27 +139,3 @@ func (r *request) highlights() any {
 	}
 	return found
 }
-
-type symbolInformation struct {
-	Name          string        `json:"name"`
-	Kind          int           `json:"kind"`
-	Location      text.Location `json:"location"`
-	ContainerName string        `json:"containerName,omitempty"`
-}
-
-// workspaceSymbols gives only the best, as an editor asks again with every letter typed.
-func (r *request) workspaceSymbols() (any, error) {
-	const most = 200
-	var err error
-	if r.view, err = r.snap.Index(r.ctx, r.patience()); err != nil {
-		return nil, err
-	}
-	matches := r.view.Search(r.params.Query, nil)
-	found := []symbolInformation{}
-	for _, m := range matches[:min(len(matches), most)] {
-		if s := r.view.SymbolOf(m); s != nil {
-			found = append(found, symbolInformation{m.Name, m.Kind.SymbolKind(), r.location(m.Path, s.NameRange()), m.Container})
-		}
-	}
-	return found, nil
-}

@@ -5,6 +5,8 @@
 package facts
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 
 	"lspmux/ast"
@@ -258,4 +260,14 @@ func (f *File) Enclosing(offset int32) int {
 		}
 	}
 	return found
+}
+
+// SymbolAt returns the index of the first symbol whose name starts at offset.
+func (f *File) SymbolAt(offset int32) (int, bool) {
+	return slices.BinarySearchFunc(f.Symbols, offset, func(s Symbol, at int32) int { return cmp.Compare(s.Start, at) })
+}
+
+// UseAt returns the index of the first use that starts at offset.
+func (f *File) UseAt(offset int32) (int, bool) {
+	return slices.BinarySearchFunc(f.Uses, offset, func(u Use, at int32) int { return cmp.Compare(u.Start, at) })
 }

@@ -6,27 +6,6 @@ import (
 	"unicode"
 )
 
-// Misread returns the stretch from the first top-level node that has an error to
-// the end of the last, which is empty in a text that parses.
-func (t *Tree) Misread() (stretch Span) {
-	root := t.Root()
-	if !root.HasError() {
-		return stretch
-	}
-	for n := range root.Children() {
-		if n.HasError() && !root.IsError() {
-			if stretch == (Span{}) {
-				stretch.Start = n.Start()
-			}
-			stretch.End = n.End()
-		}
-	}
-	if stretch.Start == stretch.End {
-		return Span{0, len(t.source)}
-	}
-	return stretch
-}
-
 // MacroArguments returns the brackets, with what is in them, of the macro calls
 // whose tokens the grammar does not read as code. Empty ones are left out.
 func (t *Tree) MacroArguments() (found []Span) {
