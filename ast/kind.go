@@ -28,14 +28,9 @@ const (
 
 	KindHeading Kind = "heading"
 	KindElement Kind = "element"
-	KindLabel   Kind = "label"
 	KindObject  Kind = "object"
 	KindArray   Kind = "array"
 	KindKey     Kind = "key"
-	KindTable   Kind = "table"
-	KindView    Kind = "view"
-	KindIndex   Kind = "index"
-	KindTrigger Kind = "trigger"
 )
 
 type kindNumber struct {
@@ -43,12 +38,13 @@ type kindNumber struct {
 	lsp  int
 }
 
+// kindNumbers also has the kinds that only queries name.
 var kindNumbers = [...]kindNumber{
 	{KindModule, 2}, {KindNamespace, 3}, {KindClass, 5}, {KindStruct, 23}, {KindInterface, 11}, {KindEnum, 10},
 	{KindType, 5}, {KindFunction, 12}, {KindMethod, 6}, {KindConstructor, 9}, {KindMacro, 14}, {KindField, 8},
 	{KindProperty, 7}, {KindEnumMember, 22}, {KindVariable, 13}, {KindConstant, 14}, {KindImpl, 19},
-	{KindHeading, 15}, {KindElement, 8}, {KindLabel, 20}, {KindObject, 19}, {KindArray, 18}, {KindKey, 20},
-	{KindTable, 23}, {KindView, 23}, {KindIndex, 20}, {KindTrigger, 24},
+	{KindHeading, 15}, {KindElement, 8}, {"label", 20}, {KindObject, 19}, {KindArray, 18}, {KindKey, 20},
+	{"table", 23}, {"view", 23}, {"index", 20}, {"trigger", 24},
 }
 
 // DeclarationKinds returns every Kind.

@@ -6,9 +6,9 @@ import (
 	"unicode"
 )
 
-// MacroArguments returns the brackets, with what is in them, of the macro calls
+// macroArguments returns the brackets, with what is in them, of the macro calls
 // whose tokens the grammar does not read as code. Empty ones are left out.
-func (t *Tree) MacroArguments() (found []Span) {
+func (t *Tree) macroArguments() (found []Span) {
 	if t.lang.row.Macro == "" {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (t *Tree) withMacros(ctx context.Context) ([]*Tree, error) {
 		level := trees[from:]
 		from = len(trees)
 		for _, outer := range level {
-			for _, arguments := range outer.MacroArguments() {
+			for _, arguments := range outer.macroArguments() {
 				part, err := t.lang.ParseSpans(ctx, t.source, []Span{arguments})
 				if err != nil {
 					return nil, err

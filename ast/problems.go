@@ -8,6 +8,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"slices"
+	"strings"
 
 	"lspmux/internal/text"
 )
@@ -18,9 +19,13 @@ type SyntaxError struct {
 	Message string
 }
 
-// ownParsers names the languages whose real parser is at hand, to overrule the grammar.
-func ownParsers() map[string]func(source []byte) []SyntaxError {
-	return map[string]func([]byte) []SyntaxError{"go": goSyntaxErrors}
+// OwnSyntaxErrors is SyntaxErrors without a tree. It reports false for a language
+// whose real parser is not at hand.
+func (l *Language) OwnSyntaxErrors(source []byte) ([]SyntaxError, bool) {
+	if l.name == "go" {
+		return goSyntaxErrors(source), true
+	}
+	return nil, false
 }
 
 // mostSyntaxErrors bounds the list: the later ones mostly follow from the first.
@@ -30,8 +35,8 @@ const mostSyntaxErrors = 100
 // Grammars lag their languages and see no macro, so each is a doubt and not a
 // verdict, except in Go, where go/parser decides.
 func (t *Tree) SyntaxErrors() []SyntaxError {
-	if own := ownParsers()[t.lang.name]; own != nil {
-		return own(t.source)
+	if own, known := t.lang.OwnSyntaxErrors(t.source); known {
+		return own
 	}
 	var found []SyntaxError
 	for i := 0; i < t.Len() && len(found) < mostSyntaxErrors; {
@@ -89,7 +94,7 @@ func excerpt(source []byte, s Span) string {
 
 func describeKind(n Node) string {
 	if n.IsNamed() {
-		return string(bytes.ReplaceAll([]byte(n.Kind()), []byte("_"), []byte(" ")))
+		return strings.ReplaceAll(n.Kind(), "_", " ")
 	}
 	return "`" + text.Printable(n.Kind()) + "`"
 }
@@ -129,13 +134,4 @@ func (t *Tree) Misread() (stretch Span) {
 		return Span{0, len(t.source)}
 	}
 	return stretch
-}
-
-// OwnSyntaxErrors is SyntaxErrors without a tree. It reports false for a language
-// whose real parser is not at hand.
-func (l *Language) OwnSyntaxErrors(source []byte) ([]SyntaxError, bool) {
-	if own := ownParsers()[l.name]; own != nil {
-		return own(source), true
-	}
-	return nil, false
 }

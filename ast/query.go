@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"lspmux/internal/text"
 )
 
 // Query is a compiled set of patterns in tree-sitter's query syntax, matched in
@@ -75,7 +78,7 @@ func (l *Language) queryFiles(name string) ([]queryFile, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		source := strings.TrimPrefix(string(content), "\ufeff")
+		source := strings.TrimPrefix(string(content), text.BOM)
 		first, _, _ := strings.Cut(source, "\n")
 		if list, ok := strings.CutPrefix(first, "; inherits:"); ok {
 			inherits = slices.Concat(inherits, strings.Fields(strings.ReplaceAll(list, ",", " ")))
@@ -116,7 +119,7 @@ func (e *queryError) Error() string {
 func (f queryFile) errorAt(offset int, format string, args ...any) *queryError {
 	before := f.text[:min(offset, len(f.text))]
 	line := before[strings.LastIndexByte(before, '\n')+1:]
-	return &queryError{f.path, strings.Count(before, "\n") + 1, len([]rune(line)) + 1, fmt.Sprintf(format, args...)}
+	return &queryError{f.path, strings.Count(before, "\n") + 1, utf8.RuneCountInString(line) + 1, fmt.Sprintf(format, args...)}
 }
 
 // eachMatch runs one of the language's queries on the whole tree.

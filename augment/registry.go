@@ -10,6 +10,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"lspmux/internal/refusal"
+	"lspmux/internal/wire"
 	"lspmux/internal/workspace"
 )
 
@@ -57,26 +58,20 @@ func (r *Registry) Call(ctx context.Context, snap *workspace.Snapshot, name stri
 	return op.Call(ctx, snap, params)
 }
 
-// The error codes that LSP adds to those of JSON-RPC.
-const (
-	codeRequestCancelled = -32800
-	codeRequestFailed    = -32803
-)
-
 // RPCError returns the JSON-RPC form of an error from Call.
 func RPCError(err error) *jsonrpc2.Error {
 	reply := &jsonrpc2.Error{Code: jsonrpc2.CodeInternalError, Message: err.Error()}
 	refused := refusal.From(err)
 	switch {
 	case refused == nil && errors.Is(err, context.Canceled):
-		reply.Code = codeRequestCancelled
+		reply.Code = wire.CodeCancelled
 	case refused == nil:
 	case refused.Usage && refused.Reason == refusal.Unsupported:
 		reply.Code = jsonrpc2.CodeMethodNotFound
 	case refused.Reason == refusal.Invalid:
 		reply.Code = jsonrpc2.CodeInvalidParams
 	default:
-		reply.Code = codeRequestFailed
+		reply.Code = wire.CodeRequestFailed
 	}
 	if refused != nil {
 		reply.SetError(refused)

@@ -2,7 +2,6 @@ package augment
 
 import (
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ func parseSymbol(symbol string) symbolName {
 	if form := parted.Replace(symbol); form != symbol && !strings.HasPrefix(symbol, "#") {
 		name.forms = append(name.forms, form)
 	}
-	if words := strings.FieldsFunc(symbol, func(r rune) bool { return !text.IsWord(r) }); len(words) > 0 {
+	if words := text.Fields(symbol); len(words) > 0 {
 		name.word = words[len(words)-1]
 	}
 	return name
@@ -139,8 +138,7 @@ func byGrammar(snap *workspace.Snapshot, files []workspace.File) (parsed, others
 
 func hasOutline(snap *workspace.Snapshot, name string) bool {
 	_, err := snap.Grammar(name)
-	_, none := errors.AsType[*workspace.NoGrammarError](err)
-	return !none || name == workspace.Markdown
+	return !workspace.IsNoGrammar(err) || name == workspace.Markdown
 }
 
 // declared returns the wanted declarations of some of a set's files, and the files that failed.

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"lspmux/augment"
 	"lspmux/augment/orient/internal/document"
 	"lspmux/internal/refusal"
@@ -35,7 +33,7 @@ type shelved struct {
 	places []text.Position // of Links
 }
 
-func fold(s string) string { return strings.ToLower(norm.NFC.String(s)) }
+func fold(s string) string { return strings.ToLower(text.Composed(s)) }
 
 func pageName(s string) string { return strings.ReplaceAll(fold(s), " ", "-") }
 
@@ -105,7 +103,7 @@ func readShelf(ctx context.Context, snap *workspace.Snapshot, scope focus, exten
 		return nil, ctx.Err()
 	}
 	for _, failure := range failures {
-		set.Skipped = append(set.Skipped, workspace.Skipped{Path: failure.Path, Reason: failure.Err.Error()})
+		set.Skipped = append(set.Skipped, failure.Skipped())
 	}
 	for i, r := range read {
 		if r.shelved != nil {
@@ -230,7 +228,7 @@ func (s *shelf) file(from, name string) (target, problem string) {
 				return page, ""
 			}
 		}
-		if norm.NFC.String(listed) == norm.NFC.String(path) {
+		if text.Composed(listed) == text.Composed(path) {
 			return listed, ""
 		}
 		actual := text.RealPath(path)

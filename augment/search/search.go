@@ -1,5 +1,5 @@
 // Package search holds the operations that find code by its shape or text, and
-// show the trees that patterns are written against. It starts no server, uses no
+// show the trees that patterns are written against. It starts no server, builds no
 // index and changes no file.
 package search
 

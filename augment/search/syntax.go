@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync/atomic"
-	"unicode"
 
 	"lspmux/ast"
 	"lspmux/ast/pattern"
 	"lspmux/internal/refusal"
+	"lspmux/internal/text"
 	"lspmux/internal/workspace"
 )
 
@@ -86,7 +85,7 @@ func (s *scan) kindFinder(kind, name string) func(*ast.Language) (finder, error)
 	p := &parser{snap: s.snap}
 	// A name path need not be written as it is given, but its last word is.
 	var filter pattern.Filter
-	if words := strings.FieldsFunc(name, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }); len(words) > 0 {
+	if words := text.Fields(name); len(words) > 0 {
 		filter = pattern.Literal(words[len(words)-1])
 	}
 	s.filters = []pattern.Filter{filter}

@@ -173,7 +173,7 @@ func (l *lister) file(ctx context.Context, snap *workspace.Snapshot, file worksp
 	l.locate = func(span ast.Span) augment.Location { return augment.Locate(snap, path, m, span.Start, span.End) }
 	if problems := tree.SyntaxErrors(); len(problems) > 0 {
 		at := l.locate(problems[0].Span)
-		l.result.Note("%d syntax %s, the first at %d:%d: %s", len(problems), plural(len(problems), "error"), at.Line, at.Column, problems[0].Message)
+		l.result.Note("%s, the first at %d:%d: %s", text.Count(len(problems), "syntax error"), at.Line, at.Column, problems[0].Message)
 	}
 	if l.Line == 0 {
 		l.add(tree.Root(), nil)
@@ -249,11 +249,4 @@ func (l *lister) add(top ast.Node, reading *pattern.Reading) {
 		}
 		l.nodes = append(l.nodes, node)
 	}
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }

@@ -1,6 +1,6 @@
 // Package syntax holds the operations that describe code from its syntax alone:
-// outlines, source by name, complexity and error sites. It starts no server and
-// uses no index.
+// outlines, source by name, complexity and error sites. Only finding a symbol by
+// name may ask the index or a server.
 package syntax
 
 import "lspmux/augment"

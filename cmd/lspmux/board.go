@@ -3,12 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/tidwall/gjson"
 
 	"lspmux/internal/daemon"
 	"lspmux/internal/text"
@@ -23,8 +23,25 @@ type board struct {
 	root    string
 	daemons []daemon.Status // nil until the first look
 	fault   error
-	// status and index are the JSON results of those operations for root.
-	status, index string
+	status  *statusAnswer // nil until the first look
+	index   indexAnswer
+}
+
+// statusAnswer and indexAnswer are what the view shows of those operations' results.
+type statusAnswer struct {
+	Projects []struct {
+		Root, Language string
+		Files          int
+		Servers        []string
+	}
+	Missing []servers.Missing
+	Notes   []string
+}
+
+type indexAnswer struct {
+	Files                   *int // nil if the operation failed
+	Symbols, Pending, Bytes int
+	Notes                   []string
 }
 
 type line struct {
@@ -55,30 +72,24 @@ func (b *board) lines() page {
 	}
 	p.add(plain, "")
 	p.add(plain.Bold(true), "projects in %s", b.root)
-	if b.status == "" {
+	if b.status == nil {
 		p.add(plain, "  looking")
 		return p
 	}
-	status, index := gjson.Parse(b.status), gjson.Parse(b.index)
-	for _, project := range status.Get("projects").Array() {
-		var names []string
-		for _, name := range project.Get("servers").Array() {
-			names = append(names, name.Str)
-		}
-		p.add(plain, "  %s (%s, %s files): %s", project.Get("root"), project.Get("language"), project.Get("files"), cmp.Or(strings.Join(names, " + "), "no server"))
+	for _, project := range b.status.Projects {
+		p.add(plain, "  %s (%s, %d files): %s", project.Root, project.Language, project.Files, cmp.Or(strings.Join(project.Servers, " + "), "no server"))
 	}
 	advice := plain.Foreground(tcell.ColorOlive)
-	for _, missing := range status.Get("missing").Array() {
-		p.add(advice, "  %s is missing: %s", missing.Get("server"), missing.Get("install"))
+	for _, missing := range b.status.Missing {
+		p.add(advice, "  %s is missing: %s", missing.Server, missing.Install)
 	}
-	if index.Get("files").Exists() {
+	if index := b.index; index.Files != nil {
 		p.add(plain, "")
 		p.add(plain.Bold(true), "index")
-		p.add(plain, "  %s source files, %s symbols, %s not indexed yet, %.1f MB",
-			index.Get("files"), index.Get("symbols"), index.Get("pending"), index.Get("bytes").Num/1e6)
+		p.add(plain, "  %d source files, %d symbols, %d not indexed yet, %.1f MB", *index.Files, index.Symbols, index.Pending, float64(index.Bytes)/1e6)
 	}
-	for _, note := range append(status.Get("notes").Array(), index.Get("notes").Array()...) {
-		p.add(advice, "  %s", strings.TrimSpace(note.Str))
+	for _, note := range slices.Concat(b.status.Notes, b.index.Notes) {
+		p.add(advice, "  %s", strings.TrimSpace(note))
 	}
 	return p
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -53,7 +52,7 @@ func runDoctor(c *cli.Context) error {
 
 func findingText(f doctor.Finding) string {
 	const indent = "\n         "
-	lines := slices.Collect(strings.SplitSeq(fmt.Sprintf("%-8s %s: %s", f.Level, f.Subject, strings.TrimSpace(f.Message)), "\n"))
+	lines := strings.Split(fmt.Sprintf("%-8s %s: %s", f.Level, f.Subject, strings.TrimSpace(f.Message)), "\n")
 	if f.Fix != "" {
 		lines = append(lines, "fix: "+f.Fix)
 	}

@@ -50,7 +50,7 @@ func run(args []string) int {
 
 	app := bareApp()
 	if !onlyServes(app, args) {
-		app = newApp()
+		addCommands(app)
 	}
 	args, err := arrange(app, args)
 	if err == nil {
@@ -96,6 +96,11 @@ func bareApp() *cli.App {
 
 func newApp() *cli.App {
 	app := bareApp()
+	addCommands(app)
+	return app
+}
+
+func addCommands(app *cli.App) {
 	for _, op := range operations.Registry().All() {
 		app.Commands = append(app.Commands, operationCommand(op))
 	}
@@ -108,7 +113,6 @@ func newApp() *cli.App {
 			command.CustomHelpTemplate = commandHelp
 		}
 	}
-	return app
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {

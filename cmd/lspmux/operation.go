@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/sourcegraph/jsonrpc2"
 	"github.com/urfave/cli/v2"
 
 	"lspmux/augment"
@@ -32,7 +33,9 @@ func operationCommand(op *augment.Operation) *cli.Command {
 func runOperation(c *cli.Context, op *augment.Operation) error {
 	out, err := answer(c, op)
 	if err != nil && c.Bool("json") {
-		out = host.JSONLine(map[string]any{"error": augment.RPCError(err)})
+		out = host.JSONLine(struct {
+			Error *jsonrpc2.Error `json:"error"`
+		}{augment.RPCError(err)})
 	}
 	_, unwritten := fmt.Fprint(os.Stdout, out)
 	return errors.Join(err, unwritten)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -84,19 +85,24 @@ func watch(c *cli.Context) error {
 	})
 	polling.Go(func() {
 		poll(workspaceInterval, func() func(*board) {
-			ask := func(operation, params string) string {
+			var status statusAnswer
+			var index indexAnswer
+			ask := func(operation, params string, into any, notes *[]string) {
 				perform, err := performer(c, caller, own) // a daemon may have come or gone
 				var out host.Output
 				if err == nil {
 					out, err = perform(ctx, host.Call{Caller: caller, Operation: operation, Params: []byte(params), JSON: true})
 				}
-				if err != nil {
-					return host.JSONLine(map[string][]string{"notes": {augment.ErrorText(err, augment.Style{})}})
+				if err == nil {
+					err = json.Unmarshal([]byte(out.Text), into)
 				}
-				return out.Text
+				if err != nil {
+					*notes = []string{augment.ErrorText(err, augment.Style{})}
+				}
 			}
-			status, index := ask("status", `{}`), ask("index", `{"action": "status"}`)
-			return func(b *board) { b.status, b.index = status, index }
+			ask("status", `{}`, &status, &status.Notes)
+			ask("index", `{"action": "status"}`, &index, &index.Notes)
+			return func(b *board) { b.status, b.index = &status, index }
 		})
 	})
 	show(ctx, screen, &board{root: caller.Root}, updates)

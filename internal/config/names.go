@@ -65,14 +65,17 @@ func (c namesCheck) language(l *layer, name string, key ...string) bool {
 		return true
 	}
 	meant = cmp.Or(meant, refusal.Nearest(name, slices.Collect(maps.Values(c.known.Languages))))
-	hasFiles := c.sets("languages", name, "extensions") || slices.ContainsFunc(c.layers, func(l *layer) bool {
-		return slices.ContainsFunc(l.keys("file_types"), func(glob string) bool { return l.at("file_types", glob) == name })
-	})
-	ownExtension := slices.ContainsFunc(c.layers, func(l *layer) bool {
-		extensions, _ := l.at("languages", name, "extensions").([]any)
-		return slices.Contains(extensions, any(name)) || slices.Contains(extensions, any("."+name)) ||
-			slices.ContainsFunc(l.keys("file_types"), func(glob string) bool { return path.Ext(glob) == "."+name })
-	})
+	var hasFiles, ownExtension bool
+	for _, other := range c.layers {
+		extensions := other.at("languages", name, "extensions")
+		listed, _ := extensions.([]any)
+		hasFiles = hasFiles || extensions != nil
+		ownExtension = ownExtension || slices.Contains(listed, any(name)) || slices.Contains(listed, any("."+name))
+		for _, glob := range other.keys("file_types") {
+			hasFiles = hasFiles || other.at("file_types", glob) == name
+			ownExtension = ownExtension || path.Ext(glob) == "."+name
+		}
+	}
 	served := c.sets("languages", name, "servers") || c.sets("grammars", name, "library")
 	switch {
 	case hasFiles && (meant == "" || (served || ownExtension) && !strings.EqualFold(name, meant)):

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"lspmux/internal/language"
@@ -26,7 +25,7 @@ func (r *run) withoutServer(ctx context.Context, paths []string, mappers map[str
 	})
 	for _, failure := range failures {
 		why := failure.Err
-		if _, none := errors.AsType[*workspace.NoGrammarError](why); none {
+		if workspace.IsNoGrammar(why) {
 			why = r.snap.Unserved(failure.Path)
 		}
 		if !explained[failure.Path] {

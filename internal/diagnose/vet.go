@@ -48,15 +48,15 @@ func (r *run) vet(paths []string, mappers map[string]*text.Mapper) {
 	}
 	scratch, unready := os.MkdirTemp("", "lspmux-vet")
 	defer func() { _ = os.RemoveAll(scratch) }()
-	overlay := filepath.Join(scratch, "overlay.json")
+	var unsaved overlay
 	if unready == nil {
-		unready = r.writeOverlay(overlay)
+		unsaved, unready = r.writeOverlay(scratch)
 	}
 	_, failures := workspace.Each(r.ctx, r.snap, "Running go vet", slices.Sorted(maps.Keys(byFolder)), func(dir string) (struct{}, error) {
 		if unready != nil {
 			return struct{}{}, unready
 		}
-		found, err := r.vetFolder(dir, overlay, mappers)
+		found, err := r.vetFolder(dir, unsaved, mappers)
 		r.add(slices.DeleteFunc(found, func(f Finding) bool { return broken[f.Path] })...)
 		return struct{}{}, err
 	})
@@ -68,8 +68,14 @@ func (r *run) vet(paths []string, mappers map[string]*text.Mapper) {
 	r.report.Note("Go files have no server, so go vet checked them")
 }
 
-// writeOverlay describes the snapshot's unsaved text to the go command.
-func (r *run) writeOverlay(name string) error {
+// overlay describes the snapshot's unsaved text to the go command.
+type overlay struct {
+	file      string
+	originals map[string]string // by the file that stands in
+}
+
+func (r *run) writeOverlay(dir string) (overlay, error) {
+	o := overlay{filepath.Join(dir, "overlay.json"), map[string]string{}}
 	replace := map[string]string{}
 	for path, doc := range r.snap.Documents() {
 		if !filepath.IsAbs(path) {
@@ -77,33 +83,28 @@ func (r *run) writeOverlay(name string) error {
 		}
 		replace[path] = "" // which stands for a file that is gone
 		if _, err := r.snap.Read(path); err == nil {
-			replace[path] = filepath.Join(filepath.Dir(name), strconv.Itoa(len(replace))+filepath.Ext(path))
-			if err := os.WriteFile(replace[path], doc.Text, 0o600); err != nil {
-				return err
+			standIn := filepath.Join(dir, strconv.Itoa(len(replace))+filepath.Ext(path))
+			replace[path], o.originals[standIn] = standIn, path
+			if err := os.WriteFile(standIn, doc.Text, 0o600); err != nil {
+				return o, err
 			}
 		}
 	}
-	return os.WriteFile(name, wire.JSON(map[string]map[string]string{"Replace": replace}), 0o600)
+	return o, os.WriteFile(o.file, wire.JSON(map[string]map[string]string{"Replace": replace}), 0o600)
 }
 
 // vetFolder returns the findings in one package. With an error there may be more.
-func (r *run) vetFolder(dir, overlay string, mappers map[string]*text.Mapper) ([]Finding, error) {
+func (r *run) vetFolder(dir string, unsaved overlay, mappers map[string]*text.Mapper) ([]Finding, error) {
 	options := r.snap.Options()
 	program := servers.Finder{Env: options.Env, Workspace: r.snap.Root(), Trusted: options.Trusted}.OnPath("go")
 	if program == "" {
 		return nil, errors.New("go is not on PATH")
 	}
-	cmd := exec.CommandContext(r.ctx, program, "vet", "-json", "-overlay", overlay, ".")
+	cmd := exec.CommandContext(r.ctx, program, "vet", "-json", "-overlay", unsaved.file, ".")
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, options.Env, time.Second
 	output, failure := cmd.CombinedOutput()
 	if r.ctx.Err() != nil {
 		return nil, context.Cause(r.ctx)
-	}
-	originals := map[string]string{}
-	if content, err := os.ReadFile(overlay); err == nil {
-		for path, stand := range gjson.GetBytes(content, "Replace").Map() {
-			originals[stand.Str] = path
-		}
 	}
 	var found []Finding
 	place := regexp.MustCompile(`^(?:vet: )?(.+\.go):(\d+):(\d+)(?:: (.*))?$`)
@@ -115,7 +116,7 @@ func (r *run) vetFolder(dir, overlay string, mappers map[string]*text.Mapper) ([
 		if f.Path = parts[1]; !filepath.IsAbs(f.Path) {
 			f.Path = filepath.Join(dir, f.Path)
 		}
-		f.Path, f.Message, f.Source = cmp.Or(originals[f.Path], f.Path), cmp.Or(f.Message, parts[4]), vetSource
+		f.Path, f.Message, f.Source = cmp.Or(unsaved.originals[f.Path], f.Path), cmp.Or(f.Message, parts[4]), vetSource
 		if m := mappers[f.Path]; m != nil {
 			line, _ := strconv.Atoi(parts[2]) // the pattern admits only digits
 			column, _ := strconv.Atoi(parts[3])

@@ -57,10 +57,8 @@ func Examine(ctx context.Context, caller host.Caller, tell func(Finding)) error 
 	loaded, fault := caller.Settings()
 	ws := workspace.New(caller.Root)
 	defer ws.Close()
-	session := ws.Attach(workspace.Options{
-		Kind: caller.Kind, Config: loaded.Config, Env: caller.Env, Trusted: loaded.Trusted, Log: log, ReadOnly: true,
-		NoServers: caller.NoServers || loaded.SyntaxOnly(),
-	})
+	caller.ReadOnly = true
+	session := ws.Attach(caller.Options(loaded, log))
 	defer session.Close()
 	e := &examination{caller: caller, loaded: loaded, snap: session.Snapshot(), tell: func(f Finding) {
 		if ctx.Err() == nil { // what an interrupt cuts short is no failure
@@ -185,11 +183,10 @@ func (e *examination) checkGrammars(ctx context.Context, files []workspace.File)
 	}
 	var working []string
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		err := e.tryGrammar(ctx, name)
-		switch _, none := errors.AsType[*workspace.NoGrammarError](err); {
+		switch err := e.tryGrammar(ctx, name); {
 		case err == nil:
 			working = append(working, name)
-		case !none:
+		case !workspace.IsNoGrammar(err):
 			e.tell(Finding{Failure, name + " grammar", err.Error(), e.edit("correct [grammars.%s]", name)})
 		case language.IsCode(name):
 			e.tell(Finding{Level: Advice, Subject: name + " grammar", Message: err.Error()})

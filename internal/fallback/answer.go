@@ -56,9 +56,9 @@ func Answer(ctx context.Context, snap *workspace.Snapshot, method string, params
 
 var handlers = sync.OnceValue(func() map[string]func(*request) (any, error) {
 	return map[string]func(*request) (any, error){
-		"textDocument/documentSymbol": func(r *request) (any, error) { return DocumentSymbols(r.ctx, r.snap, r.path) },
-		"textDocument/foldingRange":   func(r *request) (any, error) { return FoldingRanges(r.ctx, r.snap, r.path) },
-		"textDocument/selectionRange": func(r *request) (any, error) { return SelectionRanges(r.ctx, r.snap, r.path, r.params.Positions) },
+		"textDocument/documentSymbol": func(r *request) (any, error) { return documentSymbols(r.ctx, r.snap, r.path) },
+		"textDocument/foldingRange":   func(r *request) (any, error) { return foldingRanges(r.ctx, r.snap, r.path) },
+		"textDocument/selectionRange": func(r *request) (any, error) { return selectionRanges(r.ctx, r.snap, r.path, r.params.Positions) },
 		"workspace/symbol":            (*request).workspaceSymbols,
 
 		"textDocument/definition":        atPosition((*request).definition),

@@ -5,7 +5,6 @@ package fallback
 
 import (
 	"context"
-	"errors"
 
 	"lspmux/ast"
 	"lspmux/internal/text"
@@ -31,7 +30,7 @@ func open(ctx context.Context, snap *workspace.Snapshot, path string) (*file, er
 		return f, err
 	}
 	lang, err := snap.Grammar(language)
-	if _, none := errors.AsType[*workspace.NoGrammarError](err); none {
+	if workspace.IsNoGrammar(err) {
 		return f, nil
 	}
 	if err == nil {

@@ -35,7 +35,7 @@ func marshal(t *testing.T, value any, err error) string {
 
 func TestDocumentSymbols(t *testing.T) {
 	snap, path := unsaved(t, "a.go", "package p\n// Doc.\ntype T struct{ /*😀*/ f int }\nfunc (T) M() {}\n")
-	symbols, err := DocumentSymbols(t.Context(), snap, path)
+	symbols, err := documentSymbols(t.Context(), snap, path)
 	want := "[{name:T,detail:type T struct,kind:23,range:{start:{1:0},end:{2:29}},selectionRange:{start:{2:5},end:{2:6}}," +
 		"children:[{name:f,detail:f int,kind:8,range:{start:{2:22},end:{2:27}},selectionRange:{start:{2:22},end:{2:23}}}]}," +
 		"{name:T.M,detail:func (T) M(),kind:6,range:{start:{3:0},end:{3:15}},selectionRange:{start:{3:9},end:{3:10}}}]"
@@ -46,7 +46,7 @@ func TestDocumentSymbols(t *testing.T) {
 
 func TestDeepSymbolsDecode(t *testing.T) {
 	snap, path := unsaved(t, "a.json", strings.Repeat(`{"k":`, 6000)+"1"+strings.Repeat("}", 6000))
-	symbols, err := DocumentSymbols(t.Context(), snap, path)
+	symbols, err := documentSymbols(t.Context(), snap, path)
 	encoded, failed := json.Marshal(symbols)
 	if err != nil || failed != nil || !json.Valid(encoded) || strings.Count(string(encoded), `"name"`) != 6000 {
 		t.Error("symbols are missing, or nest too deep", err, failed)
@@ -66,7 +66,7 @@ func TestFoldingRanges(t *testing.T) {
 		{"a.txt", "{\n\n}\n", ""},
 	} {
 		snap, path := unsaved(t, c.name, c.source)
-		ranges, err := FoldingRanges(t.Context(), snap, path)
+		ranges, err := foldingRanges(t.Context(), snap, path)
 		var got []string
 		for _, r := range ranges {
 			got = append(got, fmt.Sprintf("%d-%d%s", r.StartLine, r.EndLine, r.Kind))
@@ -86,7 +86,7 @@ func TestSelectionRanges(t *testing.T) {
 	} {
 		m := text.NewMapper([]byte(strings.Replace(c.source, "|", "", 1)))
 		snap, path := unsaved(t, c.name, string(m.Content()))
-		chains, err := SelectionRanges(t.Context(), snap, path, []text.Position{m.Position(strings.Index(c.source, "|"))})
+		chains, err := selectionRanges(t.Context(), snap, path, []text.Position{m.Position(strings.Index(c.source, "|"))})
 		if err != nil || chains[0] == nil {
 			t.Fatal(c.name, err)
 		}

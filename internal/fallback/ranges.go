@@ -10,15 +10,15 @@ import (
 	"lspmux/internal/workspace"
 )
 
-// FoldingRange is LSP's type of that name, by whole lines.
-type FoldingRange struct {
+// foldingRange is LSP's type of that name, by whole lines.
+type foldingRange struct {
 	StartLine int    `json:"startLine"`
 	EndLine   int    `json:"endLine"`
 	Kind      string `json:"kind,omitempty"`
 }
 
-// FoldingRanges answers textDocument/foldingRange. Ranges nest, and a line starts at most one.
-func FoldingRanges(ctx context.Context, snap *workspace.Snapshot, path string) ([]FoldingRange, error) {
+// foldingRanges answers textDocument/foldingRange. Ranges nest, and a line starts at most one.
+func foldingRanges(ctx context.Context, snap *workspace.Snapshot, path string) ([]foldingRange, error) {
 	f, err := open(ctx, snap, path)
 	if err != nil {
 		return nil, err
@@ -32,12 +32,12 @@ func FoldingRanges(ctx context.Context, snap *workspace.Snapshot, path string) (
 			return nil, err
 		}
 	}
-	all := make([]FoldingRange, len(folds))
+	all := make([]foldingRange, len(folds))
 	for i, fold := range folds {
-		all[i] = FoldingRange{f.LineOf(fold.Span.Start), f.LineOf(fold.Span.End), fold.Kind}
+		all[i] = foldingRange{f.LineOf(fold.Span.Start), f.LineOf(fold.Span.End), fold.Kind}
 	}
-	slices.SortStableFunc(all, func(a, b FoldingRange) int { return cmp.Or(a.StartLine-b.StartLine, b.EndLine-a.EndLine) })
-	all = slices.CompactFunc(all, func(a, b FoldingRange) bool { return a.StartLine == b.StartLine })
+	slices.SortStableFunc(all, func(a, b foldingRange) int { return cmp.Or(a.StartLine-b.StartLine, b.EndLine-a.EndLine) })
+	all = slices.CompactFunc(all, func(a, b foldingRange) bool { return a.StartLine == b.StartLine })
 	var around []int
 	for i, r := range all {
 		// A range gives up its last lines to one that starts there and ends later.
@@ -47,7 +47,7 @@ func FoldingRanges(ctx context.Context, snap *workspace.Snapshot, path string) (
 		}
 		around = append(around, i)
 	}
-	return slices.DeleteFunc(all, func(r FoldingRange) bool { return r.EndLine <= r.StartLine }), nil
+	return slices.DeleteFunc(all, func(r foldingRange) bool { return r.EndLine <= r.StartLine }), nil
 }
 
 // markdownSpans returns the sections, then the blocks.
@@ -59,19 +59,19 @@ func (f *file) markdownSpans() []ast.Span {
 	return append(spans, f.markdown.Blocks...)
 }
 
-// SelectionRange is LSP's type of that name.
-type SelectionRange struct {
+// selectionRange is LSP's type of that name.
+type selectionRange struct {
 	Range  text.Range      `json:"range"`
-	Parent *SelectionRange `json:"parent,omitempty"`
+	Parent *selectionRange `json:"parent,omitempty"`
 }
 
-// SelectionRanges answers textDocument/selectionRange, with one chain for each position.
-func SelectionRanges(ctx context.Context, snap *workspace.Snapshot, path string, positions []text.Position) ([]*SelectionRange, error) {
+// selectionRanges answers textDocument/selectionRange, with one chain for each position.
+func selectionRanges(ctx context.Context, snap *workspace.Snapshot, path string, positions []text.Position) ([]*selectionRange, error) {
 	f, err := open(ctx, snap, path)
 	if err != nil {
 		return nil, err
 	}
-	chains := make([]*SelectionRange, len(positions))
+	chains := make([]*selectionRange, len(positions))
 	for i, position := range positions {
 		spans := f.selections(f.Offset(position))
 		if len(spans) > deepest {
@@ -79,7 +79,7 @@ func SelectionRanges(ctx context.Context, snap *workspace.Snapshot, path string,
 		}
 		for _, span := range slices.Backward(spans) {
 			if r := f.rangeOf(span); chains[i] == nil || chains[i].Range != r {
-				chains[i] = &SelectionRange{r, chains[i]}
+				chains[i] = &selectionRange{r, chains[i]}
 			}
 		}
 	}

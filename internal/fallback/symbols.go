@@ -10,22 +10,22 @@ import (
 	"lspmux/internal/workspace"
 )
 
-// DocumentSymbol is LSP's type of that name.
-type DocumentSymbol struct {
+// documentSymbol is LSP's type of that name.
+type documentSymbol struct {
 	Name           string            `json:"name"`
 	Detail         string            `json:"detail,omitempty"`
 	Kind           int               `json:"kind"`
 	Range          text.Range        `json:"range"`
 	SelectionRange text.Range        `json:"selectionRange"`
-	Children       []*DocumentSymbol `json:"children,omitempty"`
+	Children       []*documentSymbol `json:"children,omitempty"`
 }
 
 // deepest is the level whose symbols take in all that lies deeper: clients decode
 // JSON only to some depth.
 const deepest = 50
 
-// DocumentSymbols answers textDocument/documentSymbol, as a hierarchy.
-func DocumentSymbols(ctx context.Context, snap *workspace.Snapshot, path string) ([]*DocumentSymbol, error) {
+// documentSymbols answers textDocument/documentSymbol, as a hierarchy.
+func documentSymbols(ctx context.Context, snap *workspace.Snapshot, path string) ([]*documentSymbol, error) {
 	f, err := open(ctx, snap, path)
 	if err != nil {
 		return nil, err
@@ -37,13 +37,13 @@ func DocumentSymbols(ctx context.Context, snap *workspace.Snapshot, path string)
 		}
 	}
 	type holder struct {
-		*DocumentSymbol
+		*documentSymbol
 		depth int
 	}
-	top := &DocumentSymbol{Children: []*DocumentSymbol{}}
+	top := &documentSymbol{Children: []*documentSymbol{}}
 	holders := make([]holder, len(declarations))
 	for i, d := range declarations {
-		symbol := &DocumentSymbol{Name: d.Name, Kind: d.Kind.SymbolKind(), Range: f.rangeOf(d.Full), SelectionRange: f.rangeOf(d.NameSpan)}
+		symbol := &documentSymbol{Name: d.Name, Kind: d.Kind.SymbolKind(), Range: f.rangeOf(d.Full), SelectionRange: f.rangeOf(d.NameSpan)}
 		if d.Signature != d.Name {
 			symbol.Detail = d.Signature
 		}

@@ -50,6 +50,14 @@ func (c Caller) Logger() (*slog.Logger, error) {
 	return slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})), nil
 }
 
+// Options returns what the caller attaches to a workspace with.
+func (c Caller) Options(loaded *config.Loaded, log *slog.Logger) workspace.Options {
+	return workspace.Options{
+		Kind: c.Kind, Config: loaded.Config, Env: c.Env, Trusted: loaded.Trusted, Log: log,
+		NoServers: c.NoServers || loaded.SyntaxOnly(), ReadOnly: c.ReadOnly,
+	}
+}
+
 // Call is one operation for a caller that has no documents open.
 type Call struct {
 	Caller
@@ -85,10 +93,9 @@ func (h *Host) Perform(ctx context.Context, call Call) (Output, error) {
 	}
 	ws, release := h.Open(call.Root)
 	defer release()
-	session := ws.Attach(workspace.Options{
-		Kind: call.Kind, Config: loaded.Config, Env: call.Env, Trusted: loaded.Trusted, Log: log, Resident: h.Keep > 0,
-		NoServers: call.NoServers || loaded.SyntaxOnly(), ReadOnly: call.ReadOnly,
-	})
+	opts := call.Options(loaded, log)
+	opts.Resident = h.Keep > 0
+	session := ws.Attach(opts)
 	defer session.Close()
 	ws.Flush()
 	snap := session.Snapshot()

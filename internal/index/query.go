@@ -63,7 +63,7 @@ func (q *Query) name() string { return cmp.Or(q.member.text, q.whole.text) }
 
 // MayMatchIn reports whether a word of a text answers to the query.
 func (q *Query) MayMatchIn(content []byte) bool {
-	letters := newNeedle(strings.Join(strings.FieldsFunc(q.name(), func(r rune) bool { return !text.IsWord(r) }), ""))
+	letters := newNeedle(strings.Join(text.Fields(q.name()), ""))
 	for word := range bytes.FieldsFuncSeq(content, func(r rune) bool { return !text.IsWord(r) && r != '-' && r != '.' }) {
 		if letters.fit(string(word)) != fitNone {
 			return true

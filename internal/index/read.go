@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"lspmux/internal/language"
+	"lspmux/internal/refusal"
 	"lspmux/internal/text"
 )
 
@@ -31,7 +32,7 @@ func readSource(path, lang, setting string, limit int) (source []byte, problem s
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, problemGone, false
 	case err != nil:
-		return nil, causeOf(err), false
+		return nil, refusal.Cause(err), false
 	case text.IsWide(source, language.IsSource(lang, path)):
 		return nil, text.WideProblem, true
 	case text.IsBinary(source, language.IsSource(lang, path)):
@@ -62,11 +63,4 @@ func readUpTo(path string, limit int) (source []byte, size int64, err error) {
 	defer func() { _ = file.Close() }()
 	source, err = io.ReadAll(io.LimitReader(file, text.BinaryProbe))
 	return source, info.Size(), err
-}
-
-func causeOf(err error) string {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err.Error()
-	}
-	return err.Error()
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"lspmux/internal/refusal"
 	"lspmux/internal/text"
 )
 
@@ -67,7 +68,7 @@ func (v *View) scan(name string, entries []*entry, wanted func(language string) 
 		if held {
 			found[i] = e.Path
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			v.miss(e.Path, causeOf(err))
+			v.miss(e.Path, refusal.Cause(err))
 		}
 	})
 	paths := slices.DeleteFunc(found, func(path string) bool { return path == "" })

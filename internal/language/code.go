@@ -1,9 +1,9 @@
 package language
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"lspmux/internal/text"
 )
 
 // IsCode tells program text from documents and data, by a language or a Label. An
@@ -22,7 +22,7 @@ var foreign = []string{
 // Label returns a file's language or, for code in a language that lspmux does not
 // know, its extension with the dot.
 func Label(name, file string) string {
-	if ext := strings.ToLower(filepath.Ext(file)); name == "" && slices.Contains(foreign, ext) {
+	if ext := text.Ext(file); name == "" && slices.Contains(foreign, ext) {
 		return ext
 	}
 	return name
@@ -42,7 +42,7 @@ var hosts = map[string][]string{
 
 // Hosts reports whether a file that no grammar reads may hold code in a language.
 func Hosts(file, name string) bool {
-	return slices.Contains(hosts[Family(name)], strings.ToLower(filepath.Ext(file)))
+	return slices.Contains(hosts[Family(name)], text.Ext(file))
 }
 
 // IsSource reports whether a file is in a language, known or not, and so meant to be text.

@@ -47,7 +47,7 @@ func Family(name string) string { return cmp.Or(table()[name].Family, name) }
 // ID returns the languageId that servers expect for a file of that language.
 func ID(name, file string) string {
 	r := table()[name]
-	return cmp.Or(r.IDs[strings.ToLower(filepath.Ext(file))], r.ID, name)
+	return cmp.Or(r.IDs[text.Ext(file)], r.ID, name)
 }
 
 // Detector names the language of files. It is safe for concurrent use.

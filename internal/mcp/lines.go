@@ -112,10 +112,17 @@ const firstBatchless = "2025-06-18"
 
 func keyOf(id gjson.Result) string { return id.Type.String() + id.String() }
 
+// rejection is the reply to a message that the SDK never sees.
+type rejection struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id,omitempty"`
+	Error   jsonrpc.Error   `json:"error"`
+}
+
 func (l *lines) reject(id gjson.Result, code int64, message string) error {
-	reply := map[string]any{"jsonrpc": "2.0", "error": jsonrpc.Error{Code: code, Message: message}}
+	reply := rejection{Version: "2.0", Error: jsonrpc.Error{Code: code, Message: message}}
 	if id.Type == gjson.String || id.Type == gjson.Number {
-		reply["id"] = json.RawMessage(id.Raw)
+		reply.ID = json.RawMessage(id.Raw)
 	}
 	_, err := l.send(append(wire.JSON(reply), '\n'))
 	return err

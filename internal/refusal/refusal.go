@@ -5,6 +5,7 @@ package refusal
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Reason classifies a refusal for programs. It is data.reason on the wire.
@@ -67,4 +68,12 @@ func From(err error) *Error {
 func Is(err error, reason Reason) bool {
 	refused := From(err)
 	return refused != nil && refused.Reason == reason
+}
+
+// Cause returns an error's text without the path, which its reader already has.
+func Cause(err error) string {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err.Error()
+	}
+	return err.Error()
 }

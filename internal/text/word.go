@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"iter"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -10,6 +11,11 @@ import (
 // IsWord reports whether r can be part of a name in most languages.
 func IsWord(r rune) bool {
 	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)
+}
+
+// Fields returns the words of s, without what stands between them.
+func Fields(s string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return !IsWord(r) })
 }
 
 // WordAt returns the offsets of the word that holds offset or ends there. They

@@ -19,6 +19,14 @@ type Failure struct {
 	Err  error
 }
 
+// Skipped returns the failure as it is reported.
+func (f Failure) Skipped() Skipped {
+	if errors.Is(f.Err, context.DeadlineExceeded) {
+		return Skipped{Path: f.Path, Reason: "time ran out; raise timeout or narrow the scope"}
+	}
+	return Skipped{Path: f.Path, Reason: f.Err.Error()}
+}
+
 // longPass is the number of files after which releasing memory costs little beside the pass.
 const longPass = 32
 
@@ -87,11 +95,7 @@ func EachFile[T any](ctx context.Context, s *Snapshot, title string, files []Fil
 		return visit(files[i])
 	})
 	for _, failure := range failures {
-		reason := failure.Err.Error()
-		if errors.Is(failure.Err, context.DeadlineExceeded) {
-			reason = "time ran out; raise timeout or narrow the scope"
-		}
-		skipped = append(skipped, Skipped{Path: failure.Path, Reason: reason})
+		skipped = append(skipped, failure.Skipped())
 	}
 	return results, skipped
 }

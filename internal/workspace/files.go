@@ -82,7 +82,7 @@ func (s *Snapshot) Locate(name string) (File, bool, error) {
 		return File{}, false, refusal.New(refusal.NotFound, "%s does not exist in %s%s", s.Rel(found), s.Root(), s.suggestPath(found))
 	}
 	if err != nil {
-		return File{}, false, refusal.New(refusal.Invalid, "cannot use %s: %s", s.Rel(found), cause(err))
+		return File{}, false, refusal.New(refusal.Invalid, "cannot use %s: %s", s.Rel(found), refusal.Cause(err))
 	}
 	if info.IsDir() {
 		return File{Path: found}, true, nil
@@ -146,7 +146,7 @@ func (s *Snapshot) Files(ctx context.Context, scope Scope) (*FileSet, error) {
 	set := &FileSet{Files: make([]File, 0, len(listed))}
 	for _, entry := range listed {
 		if entry.Err != nil {
-			set.Skipped = append(set.Skipped, Skipped{Path: entry.Path, Reason: cause(entry.Err)})
+			set.Skipped = append(set.Skipped, Skipped{Path: entry.Path, Reason: refusal.Cause(entry.Err)})
 			continue
 		}
 		file := File{Path: entry.Path, Size: entry.Size, ModTime: entry.ModTime, ChangeTime: entry.ChangeTime}

@@ -104,7 +104,7 @@ func (s *Snapshot) indexView(ctx context.Context, patience time.Duration, use in
 	x := s.session.indexer()
 	request := index.Request{
 		Deadline: time.Now().Add(patience), Unsaved: s.unsaved(), Progress: s.reportIndexing,
-		Language: func(path string) string { return x.disk.detect(File{Path: path, Size: 3}) },
+		Language: x.disk.languageOf,
 	}
 	listing, cancel := context.WithDeadline(ctx, request.Deadline)
 	defer cancel()

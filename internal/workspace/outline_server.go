@@ -55,7 +55,7 @@ func declarationsOf(m *text.Mapper, symbols []gjson.Result, owner string) (found
 		within := spanOf(symbol.Get(`[selectionRange,range,location.range].0`))
 		// A server may put the owner in the name, as in M.total, and the parameters after it.
 		written, _, _ := strings.Cut(symbol.Get("name").Str, "(")
-		names := strings.FieldsFunc(written, func(r rune) bool { return !text.IsWord(r) })
+		names := text.Fields(written)
 		inner, kind := owner, ast.KindVariable
 		if known, ok := serverKinds[symbol.Get("kind").Int()]; ok {
 			kind = known

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/zeebo/xxh3"
@@ -23,6 +24,12 @@ func (e *NoGrammarError) Error() string {
 		return "there is no grammar for " + e.Language + " files; docs/languages.md shows how to add a language"
 	}
 	return fmt.Sprintf("there is no grammar for %[1]s; compile one as docs/languages.md shows, and name it as library under [grammars.%[1]s] in lspmux.toml", e.Language)
+}
+
+// IsNoGrammar reports whether err is a NoGrammarError.
+func IsNoGrammar(err error) bool {
+	_, none := errors.AsType[*NoGrammarError](err)
+	return none
 }
 
 // Grammar returns the grammar and queries of a language.

@@ -80,6 +80,7 @@ func (s *Snapshot) Servers(path string) []*servers.Instance {
 	return instances
 }
 
+// languageOf is detect for a file of unknown size, which counts as large enough for a shebang.
 func (s *Snapshot) languageOf(path string) string { return s.detect(File{Path: path, Size: 3}) }
 
 // Joined returns the instances on which this client has had documents, oldest first.

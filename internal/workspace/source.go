@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"lspmux/internal/language"
+	"lspmux/internal/refusal"
 	"lspmux/internal/text"
 )
 
@@ -32,7 +33,7 @@ func (s *Snapshot) ReadSource(path string) ([]byte, *Skipped) {
 	case text.IsBinary(content, source):
 		return nil, &Skipped{Path: path, Reason: "it is binary", Harmless: true}
 	case err != nil:
-		return nil, &Skipped{Path: path, Reason: cause(err), Harmless: errors.Is(err, fs.ErrNotExist)}
+		return nil, &Skipped{Path: path, Reason: refusal.Cause(err), Harmless: errors.Is(err, fs.ErrNotExist)}
 	}
 	return content, nil
 }
@@ -56,12 +57,4 @@ func FileHead(path string, n int) []byte {
 	head := make([]byte, n)
 	n, _ = file.Read(head)
 	return head[:n]
-}
-
-// cause returns an error's text without the path, which its reader already has.
-func cause(err error) string {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err.Error()
-	}
-	return err.Error()
 }

@@ -192,7 +192,7 @@ func (r *Resolver) followAliases(s *search, j *judge, f *file, word string) {
 
 // wordOf returns the longest plain word in a name such as "#size" or "empty?".
 func wordOf(name string) string {
-	words := strings.FieldsFunc(name, func(c rune) bool { return !text.IsWord(c) })
+	words := text.Fields(name)
 	if len(words) == 0 {
 		return name
 	}

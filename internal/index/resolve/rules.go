@@ -3,6 +3,7 @@ package resolve
 import (
 	"bytes"
 	_ "embed"
+	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
@@ -73,8 +74,8 @@ var allRules = sync.OnceValue(func() map[string]*rules {
 func byWord(meanings map[string]string) map[string]string {
 	words := map[string]string{}
 	for meaning, list := range meanings {
-		for word := range bytes.FieldsSeq([]byte(list)) {
-			words[string(word)] = meaning
+		for word := range strings.FieldsSeq(list) {
+			words[word] = meaning
 		}
 	}
 	return words

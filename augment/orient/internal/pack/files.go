@@ -197,6 +197,6 @@ func (r *Ranking) open(files ...*file) {
 		}
 	}
 	for _, failure := range failures {
-		r.Skipped = append(r.Skipped, workspace.Skipped{Path: failure.Path, Reason: failure.Err.Error()})
+		r.Skipped = append(r.Skipped, failure.Skipped())
 	}
 }
