@@ -112,6 +112,9 @@ func addCommands(app *cli.App) {
 		if len(command.Subcommands) == 0 {
 			command.CustomHelpTemplate = commandHelp
 		}
+		for _, inner := range command.Subcommands {
+			inner.OnUsageError = usageError
+		}
 	}
 }
 
