@@ -13,10 +13,10 @@ import (
 
 // definition returns the tool as clients list it. With full, it spares no words.
 func (t *tool) definition(full bool) *sdk.Tool {
-	writes := t.writes()
-	hints := &sdk.ToolAnnotations{ReadOnlyHint: !writes && !slices.ContainsFunc(t.operations, changesState), OpenWorldHint: new(false)}
+	hints := &sdk.ToolAnnotations{ReadOnlyHint: !t.writes() && !slices.ContainsFunc(t.operations, changesState), OpenWorldHint: new(false)}
 	if !hints.ReadOnlyHint {
-		hints.DestructiveHint = &writes
+		// To the protocol, any update that does not only add is destructive, as deleting the index is.
+		hints.DestructiveHint = new(true)
 	}
 	return &sdk.Tool{Name: t.name, Description: t.description(full), InputSchema: t.schema(full), Annotations: hints}
 }

@@ -187,9 +187,9 @@ func TestSchemasArePlain(t *testing.T) {
 
 func TestHints(t *testing.T) {
 	for _, tool := range connect(t, Options{}, "").tools() {
-		hints, writes := tool.Annotations, tool.Name == "edit" || tool.Name == "apply"
+		hints, changes := tool.Annotations, tool.Name == "edit" || tool.Name == "apply" || tool.Name == "more"
 		destructive := !hints.ReadOnlyHint && (hints.DestructiveHint == nil || *hints.DestructiveHint)
-		if destructive != writes || hints.ReadOnlyHint != (!writes && tool.Name != "more") {
+		if destructive != changes || hints.ReadOnlyHint == changes {
 			t.Errorf("%s: %s", tool.Name, wire.JSON(hints))
 		}
 	}
