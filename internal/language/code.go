@@ -45,5 +45,16 @@ func Hosts(file, name string) bool {
 	return slices.Contains(hosts[Family(name)], text.Ext(file))
 }
 
-// IsSource reports whether a file is in a language, known or not, and so meant to be text.
-func IsSource(name, file string) bool { return Label(name, file) != "" }
+// IsSource reports whether a file is in a language, known or not, or hosts one, and so is meant to be text.
+func IsSource(name, file string) bool {
+	if Label(name, file) != "" {
+		return true
+	}
+	ext := text.Ext(file)
+	for _, extensions := range hosts {
+		if slices.Contains(extensions, ext) {
+			return true
+		}
+	}
+	return false
+}
