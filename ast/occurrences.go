@@ -17,8 +17,8 @@ type Occurrence struct {
 	// Names are what it defines, calls, assigns or imports, or the types of its
 	// errors. There may be none.
 	Names []string
-	// Paths are the Names as written, with their qualifiers: "a.b.c".
-	Paths []string
+	// paths are the Names as written, with their qualifiers: "a.b.c".
+	paths []string
 }
 
 // Name returns the first of Names, or "".
@@ -29,10 +29,10 @@ func (o Occurrence) Name() string {
 	return o.Names[0]
 }
 
-// Named reports whether name is one of o's Names or the end of one of its Paths,
+// Named reports whether name is one of o's Names or the end of one of its paths,
 // so that `a.b.c()` is named "c", "b.c" and "a.b.c".
 func (o Occurrence) Named(name string) bool {
-	return slices.Contains(o.Names, name) || slices.ContainsFunc(o.Paths, func(path string) bool {
+	return slices.Contains(o.Names, name) || slices.ContainsFunc(o.paths, func(path string) bool {
 		before, ok := strings.CutSuffix(path, name)
 		return ok && (before == "" || strings.ContainsAny(before[len(before)-1:], `./:>\$`))
 	})
@@ -206,7 +206,7 @@ func (t *Tree) captured(query string, kinds ...string) ([]Occurrence, error) {
 			if len(names) == 1 && from < n.span.Start-1 && n.span.End-from <= longestName {
 				path = strings.ReplaceAll(oneLine(t.source[from:n.span.End]), " ", "")
 			}
-			o.Names, o.Paths = append(o.Names, n.text), append(o.Paths, path)
+			o.Names, o.paths = append(o.Names, n.text), append(o.paths, path)
 		}
 	}
 	return found, err

@@ -27,7 +27,6 @@ type Query struct {
 // Match is one way in which a pattern matched. It may be kept.
 type Match struct {
 	Pattern    int               // the pattern's place in the query, from zero
-	Root       Node              // the first node that the pattern matched
 	Captures   []Capture         // in preorder
 	Properties map[string]string // from #set!; shared, so not to be changed
 }

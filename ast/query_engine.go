@@ -81,8 +81,7 @@ func (p *queryParser) engineFault(fault int) *queryError {
 	}
 }
 
-// Find parses source and returns its tree and the matches, which have no Root,
-// in the engine's order.
+// Find parses source and returns its tree and the matches, in the engine's order.
 func (q *EngineQuery) Find(ctx context.Context, source []byte) (*Tree, []Match, error) {
 	var found C.flat_matches
 	tree, err := q.lang.parse(ctx, source, nil, func(tree unsafe.Pointer, stop *int32) {

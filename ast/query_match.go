@@ -22,7 +22,7 @@ func (q *Query) Matches(root Node) iter.Seq[Match] {
 					continue
 				}
 				for _, captures := range r.widest(id) {
-					if p.hold(captures) && !yield(Match{int(id), Node{r.tree, i}, captures, p.properties}) {
+					if p.hold(captures) && !yield(Match{int(id), captures, p.properties}) {
 						return
 					}
 				}

@@ -75,7 +75,7 @@ func (c *compiler) unbinding(from *clause) condition {
 func (c *compiler) kind(path, name string) ast.KindID {
 	id := c.lang.KindID(name, true)
 	if id == 0 {
-		c.fail(&Error{Path: path, Message: fmt.Sprintf("%s has no node kind %q (syntaxTree shows the kinds of some code)%s",
+		c.fail(&Error{path: path, message: fmt.Sprintf("%s has no node kind %q (syntaxTree shows the kinds of some code)%s",
 			c.lang.Name(), name, refusal.Suggest(name, c.lang.Kinds()))})
 	}
 	return id
@@ -84,7 +84,7 @@ func (c *compiler) kind(path, name string) ast.KindID {
 func (c *compiler) relation(path string, from relationClause) condition {
 	r := &relation{direction: from.direction, target: c.condition(from.target), toEnd: from.toEnd, field: c.lang.FieldID(from.field)}
 	if from.field != "" && r.field == 0 {
-		c.fail(&Error{Path: path + ".field", Message: fmt.Sprintf("%s has no field %q%s",
+		c.fail(&Error{path: path + ".field", message: fmt.Sprintf("%s has no field %q%s",
 			c.lang.Name(), from.field, refusal.SuggestOrList(from.field, c.lang.Fields()))})
 	}
 	if from.stop != nil {

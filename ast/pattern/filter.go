@@ -102,6 +102,6 @@ func RegexError(path, source string, cause error) *Error {
 	if fault, ok := errors.AsType[*syntax.Error](cause); ok {
 		message = fmt.Sprintf("%s at %s", fault.Code, place(source, strings.Index(source, fault.Expr)))
 	}
-	return &Error{Path: path, Syntax: true,
-		Message: message + "; put a backslash before a character that is meant literally (the syntax is RE2, with no lookaround or backreference)"}
+	return &Error{path: path, Syntax: true,
+		message: message + "; put a backslash before a character that is meant literally (the syntax is RE2, with no lookaround or backreference)"}
 }

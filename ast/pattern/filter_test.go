@@ -45,7 +45,7 @@ func TestFilterNeverChangesAResult(t *testing.T) {
 				continue
 			}
 			for _, tree := range trees {
-				matches, err := matcher.Find(t.Context(), tree)
+				matches, err := matcher.all(t.Context(), tree)
 				must(t, err)
 				matched += min(len(matches), 1)
 				if !matcher.Filter().Passes(tree.Source()) {

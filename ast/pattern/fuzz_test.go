@@ -17,7 +17,7 @@ const longestInput = 600
 // findAll returns which nodes a matcher finds, by index, and checks what holds for any matcher.
 func findAll(t *testing.T, matcher *Matcher, tree *ast.Tree) []bool {
 	t.Helper()
-	matches, err := matcher.Find(t.Context(), tree)
+	matches, err := matcher.all(t.Context(), tree)
 	if errors.Is(err, errTooCostly) {
 		t.Skip(err)
 	}
@@ -44,7 +44,7 @@ func findAll(t *testing.T, matcher *Matcher, tree *ast.Tree) []bool {
 
 func refused(t *testing.T, err error) bool {
 	t.Helper()
-	if fault, ok := errors.AsType[*Error](err); ok && fault.Path != "" && fault.Message != "" {
+	if fault, ok := errors.AsType[*Error](err); ok && fault.path != "" && fault.message != "" {
 		return true
 	}
 	must(t, err)
@@ -76,7 +76,7 @@ func FuzzPattern(f *testing.F) {
 		}
 		tree := parse(t, lang.Name(), source)
 		findAll(t, matcher, tree)
-		matches, _ := matcher.Find(t.Context(), tree)
+		matches, _ := matcher.all(t.Context(), tree)
 		for _, m := range matches {
 			for _, c := range m.Captures {
 				if !c.First.IsZero() && !m.Node.Contains(c.First) {

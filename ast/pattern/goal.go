@@ -14,7 +14,7 @@ import (
 func (c *compiler) code(path string, code Code) condition {
 	level := slices.Index(strictnessNames(), cmp.Or(code.Strictness, "smart"))
 	if level < 0 {
-		c.fail(&Error{Path: path, Message: fmt.Sprintf("the strictness %q is not supported%s", code.Strictness, refusal.SuggestOrList(code.Strictness, strictnessNames()))})
+		c.fail(&Error{path: path, message: fmt.Sprintf("the strictness %q is not supported%s", code.Strictness, refusal.SuggestOrList(code.Strictness, strictnessNames()))})
 	}
 	var readings some
 	for _, r := range c.read(path, code) {

@@ -49,7 +49,7 @@ func TestSameMatchesAsAstGrep(t *testing.T) {
 				got := map[string]bool{}
 				matcher := compile(t, section.Name, file)
 				for name, tree := range trees {
-					matches, err := matcher.Find(t.Context(), tree)
+					matches, err := matcher.all(t.Context(), tree)
 					must(t, err)
 					for _, m := range matches {
 						captures := map[string]ast.Span{}

@@ -82,14 +82,9 @@ const (
 	stepsPerNode = 200
 )
 
-// Find returns the matches in a tree of the matcher's language, in preorder,
-// nested ones too. Their nodes are those of tree.WithArguments. It fails with errTooCostly, or with the cause of ctx's end.
-func (m *Matcher) Find(ctx context.Context, tree *ast.Tree) ([]Match, error) {
-	matches, _, err := m.First(ctx, tree, tree.Len())
-	return matches, err
-}
-
-// First is Find for at most n matches. It counts the rest.
+// First returns the first n matches in a tree of the matcher's language, in preorder,
+// nested ones too, and counts all. Their nodes are those of tree.WithArguments.
+// It fails with errTooCostly, or with the cause of ctx's end.
 func (m *Matcher) First(ctx context.Context, tree *ast.Tree, n int) (matches []Match, total int, err error) {
 	if tree, err = tree.WithArguments(ctx); err != nil {
 		return nil, 0, err
@@ -118,7 +113,7 @@ func (m *Matcher) constrained(s *search) bool {
 	return true
 }
 
-// search is the state of one Find.
+// search is the state of one call of First.
 type search struct {
 	ctx     context.Context
 	subject ast.Node

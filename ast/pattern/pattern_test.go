@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -132,7 +133,7 @@ func TestMatchCounts(t *testing.T) {
 			t.Errorf("%s %s: %v", c.language, c.pattern, err)
 			continue
 		}
-		matches, err := matcher.Find(t.Context(), parse(t, c.language, c.source))
+		matches, err := matcher.all(t.Context(), parse(t, c.language, c.source))
 		if err != nil || len(matches) != c.want || c.want > 0 && !matcher.Filter().Passes([]byte(c.source)) {
 			t.Errorf("%s %s in %q: %d matches, want %d (%v)", c.language, c.pattern, c.source, len(matches), c.want, err)
 		}
@@ -141,7 +142,7 @@ func TestMatchCounts(t *testing.T) {
 
 func TestCapturesAndUnmentionedNodes(t *testing.T) {
 	matcher := compile(t, "javascript", "if ($C) f($$$ARGS)")
-	matches, err := matcher.Find(t.Context(), parse(t, "javascript", "if (a) f(1,  2); else g()\nif (b) f()"))
+	matches, err := matcher.all(t.Context(), parse(t, "javascript", "if (a) f(1,  2); else g()\nif (b) f()"))
 	must(t, err)
 	got := fmt.Sprint(matcher.Holes())
 	for _, m := range matches {
@@ -189,16 +190,21 @@ func TestRefusals(t *testing.T) {
 
 func TestCostIsBounded(t *testing.T) {
 	tree := parse(t, "javascript", strings.Repeat("[", 10_000)+"x"+strings.Repeat("]", 10_000))
-	if matches, err := compile(t, "javascript", "[$A]").Find(t.Context(), tree); err != nil || len(matches) != 10_000 {
+	if matches, err := compile(t, "javascript", "[$A]").all(t.Context(), tree); err != nil || len(matches) != 10_000 {
 		t.Errorf("%d matches, %v", len(matches), err)
 	}
 	rule := `{"kind": "array", "has": {"stopBy": "end", "has": {"stopBy": "end", "has": {"stopBy": "end", "kind": "number"}}}}`
-	if _, err := compile(t, "javascript", rule).Find(t.Context(), tree); !errors.Is(err, errTooCostly) {
+	if _, err := compile(t, "javascript", rule).all(t.Context(), tree); !errors.Is(err, errTooCostly) {
 		t.Errorf("got %v", err)
 	}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := compile(t, "javascript", rule).Find(ended, tree); !errors.Is(err, context.Canceled) {
+	if _, err := compile(t, "javascript", rule).all(ended, tree); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func (m *Matcher) all(ctx context.Context, tree *ast.Tree) ([]Match, error) {
+	matches, _, err := m.First(ctx, tree, math.MaxInt)
+	return matches, err
 }

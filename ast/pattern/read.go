@@ -117,7 +117,7 @@ func Read(ctx context.Context, lang *ast.Language, code Code) ([]Reading, error)
 
 func (c *compiler) read(path string, code Code) []Reading {
 	refuse := func(syntax bool, format string, args ...any) {
-		c.fail(&Error{Path: path, Message: fmt.Sprintf(format, args...), Syntax: syntax})
+		c.fail(&Error{path: path, message: fmt.Sprintf(format, args...), Syntax: syntax})
 	}
 	written := strings.TrimSpace(strings.TrimPrefix(code.Text, text.BOM))
 	var selector ast.KindID

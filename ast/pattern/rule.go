@@ -58,13 +58,13 @@ type namedClause struct {
 
 // Error is a fault in a pattern or rule.
 type Error struct {
-	Path    string // the key at fault, such as rule.all[1].pattern
-	Message string // the cause, its place in a pattern, and the next step
+	path    string // the key at fault, such as rule.all[1].pattern
+	message string // the cause, its place in a pattern, and the next step
 	// Syntax is set when a pattern or a regular expression does not parse.
 	Syntax bool
 }
 
-func (e *Error) Error() string { return e.Path + ": " + e.Message }
+func (e *Error) Error() string { return e.path + ": " + e.message }
 
 // FromCode returns the rule that is one pattern.
 func FromCode(code Code) *Rule { return &Rule{root: &clause{code: &code}} }
@@ -76,7 +76,7 @@ const maxRuleBytes = 64 << 10
 // constraints and fix, or a whole ast-grep rule file with the object under "rule".
 func ParseRule(raw []byte) (*Rule, error) {
 	if len(raw) > maxRuleBytes {
-		return nil, &Error{Path: "rule", Message: fmt.Sprintf("it is over %d bytes; split it", maxRuleBytes)}
+		return nil, &Error{path: "rule", message: fmt.Sprintf("it is over %d bytes; split it", maxRuleBytes)}
 	}
 	var d decoder
 	top := d.object("rule", raw)
@@ -127,7 +127,7 @@ func (o *object) pop(key string) (json.RawMessage, bool) {
 
 func (d *decoder) fail(path, format string, args ...any) {
 	if d.err == nil {
-		d.err = &Error{Path: path, Message: fmt.Sprintf(format, args...)}
+		d.err = &Error{path: path, message: fmt.Sprintf(format, args...)}
 	}
 }
 
