@@ -90,7 +90,7 @@ func nearDeclarations(ctx context.Context, snap *workspace.Snapshot, under, word
 		return nil
 	}
 	files, _ := byGrammar(snap, holding.Files)
-	found, _ := declared(ctx, snap, holding, files[:min(len(files), mostFiles)], func(d *ast.Declaration) bool { return slices.Contains(near, d.Name) })
+	found, _ := declared(ctx, snap, holding, files[:min(len(files), mostFiles)], func(_ string, d *ast.Declaration) bool { return slices.Contains(near, d.Name) })
 	slices.SortStableFunc(found, func(a, b *Resolved) int {
 		return slices.Index(near, a.Named().Name) - slices.Index(near, b.Named().Name)
 	})

@@ -82,10 +82,16 @@ func (t Target) bySymbol(ctx context.Context, snap *workspace.Snapshot, all bool
 	if err != nil {
 		return nil, err
 	}
-	wanted := func(d *ast.Declaration) bool { return text.HasWord([]byte(d.Name), symbol.word) }
+	wanted := func(_ string, d *ast.Declaration) bool { return text.HasWord([]byte(d.Name), symbol.word) }
 	parsed, others := byGrammar(snap, set.Files)
-	named, skipped := declared(ctx, snap, set, parsed, wanted)
+	// Thousands of classes may have a method of that name, and their files need not be read if one fits.
+	named, skipped := declared(ctx, snap, set, parsed, func(path string, d *ast.Declaration) bool {
+		return wanted(path, d) && symbol.fit(snap.Rel(path), d) != fitNone
+	})
 	found := t.best(snap, symbol, named)
+	if len(found) == 0 {
+		named, skipped = declared(ctx, snap, set, parsed, wanted)
+	}
 	// A server is slow to start, so an operation with a target in hand goes without it.
 	if all || len(found) == 0 {
 		others = slices.DeleteFunc(others, func(f workspace.File) bool { return !set.Single && !language.IsCode(f.Language) && len(found) > 0 })
@@ -142,15 +148,17 @@ func hasOutline(snap *workspace.Snapshot, name string) bool {
 }
 
 // declared returns the wanted declarations of some of a set's files, and the files that failed.
-func declared(ctx context.Context, snap *workspace.Snapshot, set *workspace.Declarers, files []workspace.File, wanted func(*ast.Declaration) bool) ([]*Resolved, []workspace.Skipped) {
+func declared(ctx context.Context, snap *workspace.Snapshot, set *workspace.Declarers, files []workspace.File, wanted func(path string, d *ast.Declaration) bool) ([]*Resolved, []workspace.Skipped) {
 	byFile, skipped := workspace.EachFile(ctx, snap, "Reading declarations", files, func(file workspace.File) (found []*Resolved, err error) {
+		listed, indexed := set.Indexed(file.Path)
+		if listed = slices.DeleteFunc(listed, func(d ast.Declaration) bool { return !wanted(file.Path, &d) }); indexed && len(listed) == 0 {
+			return nil, nil
+		}
 		content, err := snap.Read(file.Path)
 		if err != nil {
 			return nil, err
 		}
 		r := Resolved{Path: file.Path, Language: file.Language, Mapper: text.NewMapper(content)}
-		listed, indexed := set.Indexed(file.Path)
-		listed = slices.DeleteFunc(listed, func(d ast.Declaration) bool { return !wanted(&d) })
 		// The text decides for a file that has just changed, and for a name that is not as written.
 		moved := func(d ast.Declaration) bool {
 			return d.Full.End > len(content) || string(content[d.NameSpan.Start:d.NameSpan.End]) != d.Name
@@ -167,7 +175,7 @@ func declared(ctx context.Context, snap *workspace.Snapshot, set *workspace.Decl
 			err = &workspace.NoGrammarError{Language: file.Language}
 		}
 		for i := range listed {
-			if place := r; wanted(&listed[i]) {
+			if place := r; wanted(file.Path, &listed[i]) {
 				if place.Listed, place.Offset = &listed[i], listed[i].NameSpan.Start; r.Declarations != nil {
 					place.Declaration = place.Listed
 				}
