@@ -30,6 +30,7 @@ func (c *conn) notified(m wire.Message) {
 		c.endLingeringAudits()
 		err = c.didChange(params)
 	case "textDocument/didClose":
+		c.endLingeringAudits()
 		c.didClose(params.Get("textDocument.uri").Str)
 	case "workspace/didChangeConfiguration":
 		settings := json.RawMessage(params.Get("settings").Raw)

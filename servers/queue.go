@@ -145,11 +145,15 @@ func (i *Instance) send(j *job, now time.Time) {
 		i.parked = append(i.parked, j)
 		return
 	}
-	// Some servers only begin to index once a document is open.
-	if i.load(j.View, now); j.CrossFile {
-		i.showUnnoticed(now)
+	waits := j.CrossFile && !j.early
+	// Some servers only begin to index once a document is open, so the view is loaded before the wait. But while the
+	// server checks files for an earlier request, this view could undo that, and the two would take turns for ever.
+	if !waits || len(i.loading) == 0 || i.isReady(now) {
+		if i.load(j.View, now); j.CrossFile {
+			i.showUnnoticed(now)
+		}
 	}
-	if j.CrossFile && !j.early && !i.isReady(now) {
+	if waits && !i.isReady(now) {
 		if j.Impatient && i.overdue {
 			i.finish(j, Reply{Err: i.notReady()})
 		} else {
