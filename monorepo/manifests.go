@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"lspmux/internal/inventory"
 	"lspmux/internal/manifest"
 	"lspmux/internal/memo"
 	"lspmux/internal/text"
@@ -31,6 +32,7 @@ type Manifests struct {
 
 // knowledge is dropped as a whole, since manifests are few and refer to each other.
 type knowledge struct {
+	loader        manifest.Loader
 	manifests     memo.Map[string, *manifest.Manifest]
 	tsconfigs     memo.Map[string, *manifest.TSConfig]
 	folderConfigs memo.Map[string, []*manifest.TSConfig]
@@ -55,7 +57,7 @@ func (ms *Manifests) knowledge() *knowledge {
 func (ms *Manifests) Invalidate(path string) bool {
 	k := ms.knowledge()
 	_, consulted := k.consulted.Load(path)
-	if !consulted && !manifest.HasName(path) && !ms.isMarker(path) && !k.folderMoved(path) {
+	if !consulted && !manifest.HasName(path) && !inventory.IsIgnoreFile(path) && !ms.isMarker(path) && !k.folderMoved(path) {
 		return false
 	}
 	ms.Reset()
@@ -115,7 +117,7 @@ func (k *knowledge) read(path string) ([]byte, error) {
 func (ms *Manifests) Load(path string) *manifest.Manifest { return ms.knowledge().load(path) }
 
 func (k *knowledge) load(path string) *manifest.Manifest {
-	return k.manifests.Get(path, func() *manifest.Manifest { return manifest.Load(path, k.read) })
+	return k.manifests.Get(path, func() *manifest.Manifest { return k.loader.Load(path, k.read) })
 }
 
 // in returns the manifests of one family in a folder, by precedence.

@@ -27,6 +27,13 @@ func (k *knowledge) membersOf(m *manifest.Manifest) membersOf {
 				continue
 			}
 			found[dir] = true
+			if m.Kind == manifest.KindPnpm && k.load(filepath.Join(dir, "package.json")) == nil {
+				for _, name := range manifest.PnpmOnlyNames() {
+					if _, err := k.read(filepath.Join(dir, name)); err == nil {
+						result.problems.add(Problem{Path: filepath.Join(dir, name), Cause: "lspmux reads a package only from a package.json"})
+					}
+				}
+			}
 			for _, inner := range k.in(dir, m.Family) {
 				result.problems.note(inner)
 				queue = append(queue, k.broughtIn(m, inner)...)
@@ -95,7 +102,7 @@ func (k *knowledge) readWorkspace(dir, family string) workspace {
 }
 
 func declaresPackages(m *manifest.Manifest) bool {
-	return m.Members != nil && (m.Kind == manifest.KindPnpm || m.Kind == manifest.KindNpm)
+	return m.Members != nil && (m.Kind == manifest.KindPnpm || m.Kind == manifest.KindNpm || m.Kind == manifest.KindRush)
 }
 
 // claims reports whether the project in dir belongs to the workspace.

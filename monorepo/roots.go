@@ -23,6 +23,8 @@ type RootRule struct {
 	// Fallback is the root when there is no marker. A file outside it, or in
 	// another Git worktree inside it, gets its worktree or else its own folder.
 	Fallback string
+	// GoWork is the value of GOWORK: "off", a file that stands in for the nearest go.work, or "".
+	GoWork string
 }
 
 // Root is the folder that one server process works on.
@@ -38,8 +40,8 @@ type Root struct {
 }
 
 type rootKey struct {
-	dir, family, markers, fallback string
-	nearest                        bool
+	dir, family, markers, fallback, goWork string
+	nearest                                bool
 }
 
 type rootOf struct {
@@ -50,7 +52,7 @@ type rootOf struct {
 // Root returns the root for a file, and the broken manifests met on the way.
 func (ms *Manifests) Root(file string, rule RootRule) (Root, []Problem) {
 	k, dir := ms.knowledge(), filepath.Dir(file)
-	key := rootKey{dir, rule.Family, strings.Join(rule.Markers, "\x00"), rule.Fallback, rule.Nearest}
+	key := rootKey{dir, rule.Family, strings.Join(rule.Markers, "\x00"), rule.Fallback, rule.GoWork, rule.Nearest}
 	found := k.roots.Get(key, func() rootOf {
 		for _, marker := range rule.Markers {
 			ms.markers.Store(marker, true)
@@ -95,9 +97,12 @@ func (k *knowledge) root(dir string, rule RootRule) (found rootOf) {
 	}
 	dirs = dirs[marked:]
 	k.noteFolder(dirs[0])
-	if rule.Family == "c" {
+	switch {
+	case rule.Family == "c":
 		found.Root = cRoot(dirs)
-	} else {
+	case rule.Family == "go" && rule.GoWork != "":
+		found = k.goRoot(dirs, rule.GoWork)
+	default:
 		found = k.promote(dirs, rule.Family)
 	}
 	if rule.Nearest {
@@ -163,6 +168,36 @@ func (k *knowledge) isProject(dir, family string) bool {
 	return slices.ContainsFunc(k.in(dir, family), func(m *manifest.Manifest) bool {
 		return m.Kind == manifest.KindGoModule || !m.Incidental && (m.Kind != manifest.KindTSConfig || m.Members != nil)
 	})
+}
+
+// goRoot is promote for when GOWORK has the go command look for no go.work.
+func (k *knowledge) goRoot(dirs []string, goWork string) (found rootOf) {
+	found.Dir = dirs[0]
+	for _, dir := range dirs {
+		if m := k.load(filepath.Join(dir, "go.mod")); m != nil {
+			found.Dir, found.Kind = dir, m.Kind
+			found.problems.note(m)
+			break
+		}
+	}
+	if goWork == "off" {
+		return found
+	}
+	if !filepath.IsAbs(goWork) || filepath.Ext(goWork) != ".work" || k.load(goWork) == nil {
+		found.problems.add(Problem{Path: goWork, Cause: `GOWORK must be "off" or the absolute path of a .work file that exists`})
+		return found
+	}
+	work := k.load(goWork)
+	found.problems.note(work)
+	if members := k.membersOf(work); slices.Contains(members.dirs, found.Dir) {
+		found.Members, found.Kind = members.dirs, work.Kind
+		found.problems.add(members.problems...)
+		// Its folder may be anywhere, and is a root only for the modules below it.
+		if slices.Contains(dirs, work.Dir) {
+			found.Dir = work.Dir
+		}
+	}
+	return found
 }
 
 // cRoot looks only at which files exist, as a compilation database can be large.

@@ -152,6 +152,40 @@ includeFlat 'beside'
 -- top/buildSrc/build.gradle --
 -- beside/build.gradle --
 `, map[string]string{"top/buildSrc/A.java": "top gradle [beside top/buildSrc]"}},
+		{"rush", "typescript", `
+-- rush.json --
+/** Rush allows comments. */
+{"projects": [{"packageName": "a", "projectFolder": "apps/a"}, {"packageName": "b", "projectFolder": "libs/b"}]}
+-- apps/a/package.json --
+{"name": "a"}
+-- libs/b/package.json --
+{"name": "b"}
+-- libs/out/package.json --
+{"name": "out"}
+`, map[string]string{"apps/a/x.ts": ". rush [apps/a libs/b]", "libs/out/x.ts": "libs/out npm []"}},
+		{"pnpm's other manifests", "typescript", `
+-- pnpm-workspace.yaml --
+packages: [p/*]
+-- p/a/package.json --
+{"name": "a"}
+-- p/b/package.yaml --
+name: b
+`, map[string]string{"p/a/x.ts": ". pnpm [p/a p/b] p/b/package.yaml: lspmux reads a package only from a package.json"}},
+		{"nx passes over what is ignored", "typescript", `
+-- nx.json --
+{}
+-- .gitignore --
+dist
+-- .nxignore --
+/tools/templates
+-- libs/ui/project.json --
+{"$schema": "../../node_modules/nx/schemas/project-schema.json"}
+-- libs/ui/tsconfig.json --
+-- dist/libs/ui/project.json --
+{"targets": {}}
+-- tools/templates/t/project.json --
+{"targets": {}}
+`, map[string]string{"libs/ui/x.ts": ". nx [libs/ui]"}},
 		{"lerna's default", "typescript", `
 -- lerna.json --
 {}
@@ -249,7 +283,7 @@ project(":moved").projectDir = file("other/place")
 -- lib/core/build.gradle.kts --
 -- other/place/build.gradle.kts --
 -- out/build.gradle.kts --
-`, map[string]string{"lib/core/A.kt": ". gradle [app lib/core other/place]", "out/A.kt": "out gradle []"}},
+`, map[string]string{"lib/core/A.kt": ". gradle [app lib lib/core other/place]", "out/A.kt": "out gradle []"}},
 		{"gradle with computed includes", "java", `
 -- settings.gradle --
 ['a'].each { include "mods:$it" }
@@ -328,4 +362,40 @@ func TestInvalidate(t *testing.T) {
 	expect("c", false, "ruby", ".  []")
 	testenv.Write(t, top, "-- c/c.gemspec --\n")
 	expect("c/c.gemspec", true, "ruby", "c  []")
+}
+
+func TestGOWORK(t *testing.T) {
+	top := testenv.Tree(t, `
+-- go.work --
+use ./a
+-- all.work --
+use (
+	./a
+	./b
+)
+-- ci/go.work --
+use ../b
+-- a/go.mod --
+module a
+-- b/go.mod --
+module b
+`)
+	ms := new(monorepo.Manifests)
+	for goWork, want := range map[string]string{
+		"":                  ". [a] 0, b [] 0, ",
+		"off":               "a [] 0, b [] 0, ",
+		top + "/all.work":   ". [a b] 0, . [a b] 0, ",
+		top + "/ci/go.work": "a [] 0, b [b] 0, ",
+		top + "/gone.work":  "a [] 1, b [] 1, ",
+		"go.work":           "a [] 1, b [] 1, ",
+	} {
+		var got string
+		for _, file := range []string{"a/x.go", "b/x.go"} {
+			root, problems := ms.Root(filepath.Join(top, file), monorepo.RootRule{Family: "go", Markers: markers["go"], GoWork: goWork})
+			got += fmt.Sprintf("%s [%s] %d, ", text.Rel(top, root.Dir), rels(top, root.Members), len(problems))
+		}
+		if got != want {
+			t.Errorf("GOWORK=%s: got %q, want %q", goWork, got, want)
+		}
+	}
 }

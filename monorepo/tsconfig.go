@@ -40,7 +40,7 @@ func (k *knowledge) extended(dir, written string) (string, error) {
 	for _, dir := range k.upward(dir, "") {
 		packages := []*manifest.Manifest{k.load(filepath.Join(dir, "node_modules", name, "package.json"))}
 		for _, m := range k.in(dir, "typescript") {
-			if declaresPackages(m) {
+			if declaresPackages(m) || m.Kind == manifest.KindLerna {
 				for _, member := range k.membersOf(m).dirs {
 					packages = append(packages, k.load(filepath.Join(member, "package.json")))
 				}

@@ -61,7 +61,7 @@ func (r *Router) Route(path, lang string) *Decision {
 	}
 	family := language.Family(lang)
 	serving := servers.Serving(r.finder.Config, family, lang)
-	rule := monorepo.RootRule{Family: family, Markers: serving.Markers, Fallback: r.folderOf(path)}
+	rule := monorepo.RootRule{Family: family, Markers: serving.Markers, Fallback: r.folderOf(path), GoWork: r.finder.Config.GoWork(r.finder.Env)}
 	decision := &Decision{}
 	if lang != "" && len(serving.Servers) > 0 {
 		var top monorepo.Root

@@ -70,7 +70,7 @@ func (s *survey) readProjects() {
 	for _, file := range s.files {
 		name := filepath.Base(file.Path)
 		if !aside(s.snap.Rel(file.Path)) && (strings.HasPrefix(name, "requirements") && filepath.Ext(name) == ".txt" ||
-			slices.Contains([]string{"setup.py", "Pipfile", "Gemfile", "build.gradle", "build.gradle.kts", "pom.xml"}, name)) {
+			slices.Contains([]string{"setup.py", "Pipfile", "Gemfile", "build.gradle", "build.gradle.kts"}, name)) {
 			s.cannotRead(file.Path, "dependencies are not read from such a file")
 		}
 	}
@@ -109,7 +109,7 @@ func (s *survey) readDependencies(m *manifest.Manifest) {
 func dependsOn(a, b monorepo.Project) bool {
 	return a.Family == b.Family && a.Dir != b.Dir && slices.ContainsFunc(a.Manifests, func(m *manifest.Manifest) bool {
 		return slices.ContainsFunc(m.Dependencies, func(d manifest.Dependency) bool {
-			return d.Category != "workspace" && (d.Dir == b.Dir || d.Dir == "" && d.Name == b.Name)
+			return d.Category != "workspace" && (d.Dir == b.Dir || d.Dir == "" && (d.Name == b.Name || d.Name == b.Manifests[0].Group+":"+b.Name))
 		})
 	})
 }

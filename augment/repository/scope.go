@@ -88,21 +88,21 @@ func skipImporters(snap *workspace.Snapshot, outcome *augment.Outcome, view *ind
 			unread = append(unread, workspace.Skipped{Path: path, Reason: "the grammar cannot read code that looks like an import"})
 		}
 	}
+	var manifests []string
+	var problems []manifest.Problem
 	for _, file := range view.Files() {
-		var problems []manifest.Problem
 		if families[manifest.Family(file.Path)] && manifest.HasName(file.Path) {
-			if m := snap.Manifests().Load(file.Path); m != nil && m.Problem != nil {
-				problems = append(problems, *m.Problem)
-			}
+			manifests = append(manifests, file.Path)
 		} else if language.Family(file.Language) == "typescript" && matters(file.Path) {
 			if config, _ := snap.Manifests().TSConfigFor(file.Path); config != nil { // with the files that it extends
-				problems = config.Problems
+				problems = append(problems, config.Problems...)
 			}
 		}
-		for _, problem := range problems {
-			if skipped := (workspace.Skipped{Path: problem.Path, Reason: problem.Cause}); !slices.Contains(broken, skipped) {
-				broken = append(broken, skipped)
-			}
+	}
+	_, declared := snap.Manifests().Projects(manifests)
+	for _, problem := range append(declared, problems...) {
+		if skipped := (workspace.Skipped{Path: problem.Path, Reason: problem.Cause}); !slices.Contains(broken, skipped) {
+			broken = append(broken, skipped)
 		}
 	}
 	outcome.NoteFiles(snap, "imports may be missing from", unread...)

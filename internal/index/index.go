@@ -28,8 +28,9 @@ type Options struct {
 	Root   string // real path
 	Path   string // of the database
 	Limits config.Limits
-	// Manifests guide imports.
+	// Manifests and the value of GOWORK guide imports.
 	Manifests *monorepo.Manifests
+	GoWork    string
 	// Grammar returns what tells a language's grammar from any other, or "" if it has none.
 	Grammar func(language string) string
 	Parse   func(ctx context.Context, language string, text []byte) (*ast.Tree, error)

@@ -36,7 +36,7 @@ func (v *View) newImports() *imports.Resolver {
 }
 
 func (v *View) makeImports() *imports.Resolver {
-	ws := imports.Workspace{Root: v.ix.opts.Root, Manifests: v.ix.opts.Manifests, Read: v.Text}
+	ws := imports.Workspace{Root: v.ix.opts.Root, Manifests: v.ix.opts.Manifests, GoWork: v.ix.opts.GoWork, Read: v.Text}
 	for _, file := range v.Files() {
 		ws.Files = append(ws.Files, file.Path)
 	}

@@ -48,12 +48,19 @@ func IsDependencyFolder(dir string) bool {
 type Ignorer struct {
 	root  string
 	inGit func() bool
+	also  string   // the name of one more ignore file in root
 	byDir sync.Map // folder to the ignoreRules in force there
 }
 
 // NewIgnorer returns an ignorer for the paths below root.
 func NewIgnorer(root string) *Ignorer {
 	return &Ignorer{root: root, inGit: sync.OnceValue(func() bool { return git.Top(root) != "" })}
+}
+
+// Also has a new ignorer read a tool's own ignore file in the root too. It returns ig.
+func (ig *Ignorer) Also(name string) *Ignorer {
+	ig.also = name
+	return ig
 }
 
 // Prunes reports whether dir is, or lies in, an ignored folder or a dependency folder.
@@ -150,6 +157,9 @@ func (ig *Ignorer) rules(dir string, holds func(name string) bool) ignoreRules {
 		holds = nil
 	} else if dir != ig.root {
 		rules = slices.Clip(ig.rules(filepath.Dir(dir), nil))
+	}
+	if dir == ig.root && ig.also != "" {
+		names = append(names, ig.also)
 	}
 	for _, name := range names {
 		if holds != nil && !holds(name) {

@@ -16,7 +16,7 @@ import (
 // path is its manifest's Name.
 type GoModule struct {
 	Version string // of Go
-	// Replaced maps a module path to the folder that stands in for it.
+	// Replaced maps a module path to the folder that stands in for it, or to "" if another module does.
 	Replaced map[string]string
 }
 
@@ -101,9 +101,14 @@ func goModule(dir string, version *modfile.Go, replaces []*modfile.Replace) *GoM
 	if version != nil {
 		module.Version = version.Version
 	}
-	for _, r := range replaces {
-		if r.New.Version == "" {
-			module.Replaced[r.Old.Path] = text.RealPath(Join(dir, r.New.Path))
+	for _, ofOneVersion := range []bool{false, true} { // which wins, wherever it stands
+		for _, r := range replaces {
+			if (r.Old.Version != "") != ofOneVersion {
+				continue
+			}
+			if module.Replaced[r.Old.Path] = ""; r.New.Version == "" {
+				module.Replaced[r.Old.Path] = text.RealPath(Join(dir, r.New.Path))
+			}
 		}
 	}
 	return module

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+
+	"lspmux/internal/memo"
 )
 
 // Kind names the tool that a manifest is written for.
@@ -16,6 +18,7 @@ type Kind string
 // The kinds of manifest.
 const (
 	KindPnpm            Kind = "pnpm"
+	KindRush            Kind = "rush"
 	KindNx              Kind = "nx"
 	KindLerna           Kind = "lerna"
 	KindNpm             Kind = "npm"
@@ -42,6 +45,7 @@ type Manifest struct {
 	Problem *Problem
 
 	Name         string
+	Group        string // Maven's; a dependency names the project as GROUP:NAME
 	Dependencies []Dependency
 	EntryPoints  []EntryPoint
 	Scripts      map[string]string // name to shell command
@@ -60,6 +64,10 @@ type Manifest struct {
 	// Incidental marks a file that sets options and makes no project of its
 	// folder, such as a package.json that holds only "type".
 	Incidental bool
+
+	// These reach other files while it is parsed.
+	loader *Loader
+	read   Reader
 }
 
 // Dependency is a package that a manifest asks for.
@@ -99,6 +107,7 @@ type format struct {
 // formats are in order of precedence among the manifests of one folder.
 var formats = []format{
 	{"pnpm-workspace.yaml", KindPnpm, "typescript", parsePnpm},
+	{"rush.json", KindRush, "typescript", parseRush},
 	{"nx.json", KindNx, "typescript", parseNx},
 	{"lerna.json", KindLerna, "typescript", parseLerna},
 	{"package.json", KindNpm, "typescript", parsePackage},
@@ -155,9 +164,16 @@ func Names(family string) (names []string) {
 // A Reader returns a file's text, or fs.ErrNotExist.
 type Reader func(path string) ([]byte, error)
 
+// Loader reads manifests, and remembers the files that many of them inherit from.
+// Its zero value is ready, and it is safe for concurrent use.
+type Loader struct{ parents memo.Map[string, *pom] }
+
 // Load returns the manifest at path, or nil if there is none.
-func Load(path string, read Reader) *Manifest {
+func (l *Loader) Load(path string, read Reader) *Manifest {
 	f := formatOf(path)
+	if filepath.Ext(path) == ".work" { // GOWORK may name any such file
+		f = formatOf("go.work")
+	}
 	if f == nil {
 		return nil
 	}
@@ -171,7 +187,9 @@ func Load(path string, read Reader) *Manifest {
 		return &m
 	}
 	if err == nil {
+		m.loader, m.read = l, read
 		err = f.parse(&m, data)
+		m.loader, m.read = nil, nil
 	}
 	if err != nil {
 		m = blank

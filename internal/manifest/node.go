@@ -64,7 +64,7 @@ func parsePackage(m *Manifest, data []byte) error {
 		if !workspaces.IsArray() {
 			return errors.New(`"workspaces" must be a list of folders, or an object with a "packages" list`)
 		}
-		m.Members, err = nodeGlobbed(stringsOf(workspaces), true)
+		m.Members, err = nodeGlobbed(stringsOf(workspaces), func() dialect { return m.dialectOf(doc) })
 	}
 	return err
 }
@@ -136,11 +136,19 @@ func leaves(value gjson.Result) []string {
 	return all
 }
 
+// PnpmOnlyNames returns the files that pnpm takes for a package.json. They are not read.
+func PnpmOnlyNames() []string { return []string{"package.json5", "package.yaml"} }
+
+func asPnpm() dialect { return pnpmGlobs }
+
 func parsePnpm(m *Manifest, data []byte) error {
 	var doc struct{ Packages []string }
 	err := yaml.Unmarshal(data, &doc)
 	if err == nil {
-		m.Members, err = nodeGlobbed(doc.Packages, false)
+		m.Members, err = nodeGlobbed(doc.Packages, asPnpm)
+	}
+	if err == nil {
+		m.Members.holding = append(m.Members.holding, PnpmOnlyNames()...)
 	}
 	return err
 }
@@ -154,15 +162,25 @@ func parseLerna(m *Manifest, data []byte) error {
 	if implied {
 		globs = []string{"packages/*"}
 	}
-	if m.Members, err = nodeGlobbed(globs, false); err == nil {
+	if m.Members, err = nodeGlobbed(globs, asPnpm); err == nil {
 		m.Members.Implied = implied
+	}
+	return err
+}
+
+func parseRush(m *Manifest, data []byte) error {
+	doc, err := parseJSONObject(data)
+	m.Members = &Membership{}
+	for _, folder := range stringsOf(doc.Get("projects.#.projectFolder")) {
+		m.Members.dirs = append(m.Members.dirs, Join(m.Dir, folder))
 	}
 	return err
 }
 
 func parseNx(m *Manifest, data []byte) error {
 	_, err := parseJSONObject(data)
-	m.Members = &Membership{globs: []string{"**"}, holding: []string{"project.json"}}
+	m.Members = &Membership{globs: []string{"**"}, holding: []string{"project.json"}, sources: true, ignoreFile: ".nxignore"}
+	_, _ = m.read(filepath.Join(m.Dir, m.Members.ignoreFile)) // so that a change to it is noticed
 	return err
 }
 
@@ -170,7 +188,7 @@ func parseNx(m *Manifest, data []byte) error {
 func parseNxProject(m *Manifest, data []byte) error {
 	doc, err := parseJSON(data)
 	m.Name = doc.Get("name").Str
-	m.Incidental = !slices.ContainsFunc([]string{"targets", "projectType", "sourceRoot"},
-		func(key string) bool { return doc.Get(key).Exists() })
+	m.Incidental = !strings.Contains(doc.Get("$schema").Str, "nx/") && !slices.ContainsFunc(
+		[]string{"targets", "projectType", "sourceRoot", "implicitDependencies", "namedInputs"}, func(key string) bool { return doc.Get(key).Exists() })
 	return err
 }

@@ -40,7 +40,7 @@ func (all *indexers) close() {
 
 func (s *Session) indexer() *indexer {
 	c, path := s.opts.Config, index.Path(config.DirsOf(s.opts.Env).Cache, s.ws.root)
-	settings := fmt.Sprint(path, c.Include, c.Exclude, c.FileTypes, c.Languages, c.Grammars, c.Limits)
+	settings := fmt.Sprint(path, c.Include, c.Exclude, c.FileTypes, c.Languages, c.Grammars, c.Limits, c.GoWork(s.opts.Env))
 	all := &s.ws.indexers
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -47,7 +47,7 @@ func newIndexer(s *Session, path string) *indexer {
 	x.ctx, x.stop = context.WithCancel(context.Background())
 	x.Index = index.New(index.Options{
 		Root: s.ws.root, Path: path, Limits: s.opts.Config.Limits, Manifests: &s.ws.manifests, Log: s.opts.Log,
-		Grammar: x.disk.grammarName, Bound: x.disk.BoundParse,
+		GoWork: s.opts.Config.GoWork(s.opts.Env), Grammar: x.disk.grammarName, Bound: x.disk.BoundParse,
 		Parse: func(ctx context.Context, language string, content []byte) (*ast.Tree, error) {
 			lang, err := x.disk.Grammar(language)
 			if err != nil {

@@ -27,7 +27,7 @@ func (r *Resolver) Broken(from, lang, specifier string, t Target) []manifest.Pro
 		}
 		fallthrough
 	case "go", "python", "rust":
-		_, met := r.ws.Manifests.Root(from, monorepo.RootRule{Family: family, Markers: manifest.Names(family)})
+		_, met := r.ws.Manifests.Root(from, monorepo.RootRule{Family: family, Markers: manifest.Names(family), GoWork: r.ws.GoWork})
 		problems = append(problems, met...)
 	case "c":
 		if m := r.database(dirOf(from)); m != nil && m.Problem != nil {

@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,11 @@ func (r *Resolver) goImport(from, specifier string) Target {
 
 func (r *Resolver) goScope(m *manifest.Manifest) *goScope {
 	top := r.rootOf(m)
-	scope := &goScope{modules: map[string]string{}, vendors: []string{filepath.Join(top.Dir, "vendor")}}
+	var work *manifest.Manifest
+	if top.Kind == manifest.KindGoWork {
+		work = r.ws.Manifests.Load(cmp.Or(r.ws.GoWork, filepath.Join(top.Dir, "go.work")))
+	}
+	scope := &goScope{modules: map[string]string{}, vendors: []string{filepath.Join(cmp.Or(work, m).Dir, "vendor")}}
 	main := []*manifest.Manifest{m}
 	for _, project := range r.projectsBeside(m) {
 		if slices.Contains(top.Members, project.Dir) {
@@ -46,7 +51,7 @@ func (r *Resolver) goScope(m *manifest.Manifest) *goScope {
 			}
 		}
 	}
-	for _, file := range append(slices.Clip(main), r.ws.Manifests.Load(filepath.Join(top.Dir, "go.work"))) {
+	for _, file := range append(slices.Clip(main), work) {
 		if file != nil && file.Go != nil {
 			for path, dir := range file.Go.Replaced {
 				scope.modules[path] = dir

@@ -57,6 +57,8 @@ type Workspace struct {
 	Files []string
 	// Manifests may be nil.
 	Manifests *monorepo.Manifests
+	// GoWork is as in monorepo.RootRule.
+	GoWork string
 	// Read returns a file's text. It is called for Rust files, for some Ruby
 	// files, and in place of DeclaredPackage if that is nil.
 	Read func(path string) ([]byte, error)
@@ -209,7 +211,7 @@ func (r *Resolver) nearestManifest(dir, name string) *manifest.Manifest {
 
 // rootOf returns the workspace that a manifest's project belongs to.
 func (r *Resolver) rootOf(m *manifest.Manifest) monorepo.Root {
-	root, _ := r.ws.Manifests.Root(m.Path, monorepo.RootRule{Family: m.Family, Markers: []string{filepath.Base(m.Path)}})
+	root, _ := r.ws.Manifests.Root(m.Path, monorepo.RootRule{Family: m.Family, Markers: []string{filepath.Base(m.Path)}, GoWork: r.ws.GoWork})
 	return root
 }
 
