@@ -2,10 +2,8 @@ package edits
 
 import (
 	"os"
-	"path/filepath"
 
 	"lspmux/internal/refusal"
-	"lspmux/internal/text"
 	"lspmux/internal/workspace"
 )
 
@@ -16,11 +14,7 @@ func (w *work) locateItself(name string) (workspace.File, error) {
 	if err != nil {
 		return file, err
 	}
-	if path, ok := text.PathOf(name); ok {
-		name = path
-	}
-	folder, base := filepath.Split(filepath.Clean(name))
-	if _, err := os.Readlink(filepath.Join(w.snap.Resolve(folder), base)); err == nil {
+	if _, err := os.Readlink(w.snap.Abs(name)); err == nil {
 		return file, refusal.New(refusal.Unsupported, "%s is a link to %s; name that instead, or change the link in a shell", name, w.snap.Rel(file.Path))
 	}
 	return file, nil

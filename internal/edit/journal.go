@@ -251,10 +251,7 @@ func (s *Store) rollBack(tree *os.Root, j *journal) (changed []string, err error
 }
 
 // Interrupted reports whether an apply or undo is under way or was cut short. It costs one stat.
-func (s *Store) Interrupted() bool {
-	_, err := os.Lstat(s.journalPath())
-	return err == nil
-}
+func (s *Store) Interrupted() bool { return text.Exists(s.journalPath()) }
 
 // Recover finishes or rolls back an apply or undo that was cut short, and says
 // what it did, or "". It waits as long as patience for one that is still running.

@@ -51,10 +51,7 @@ func NewStore(state, root string) *Store {
 
 func (s *Store) path(id, ending string) string { return filepath.Join(s.dir, id+ending) }
 
-func (s *Store) has(id, ending string) bool {
-	_, err := os.Lstat(s.path(id, ending))
-	return err == nil
-}
+func (s *Store) has(id, ending string) bool { return text.Exists(s.path(id, ending)) }
 
 // Save gives a plan its ID and stores it.
 func (s *Store) Save(p *Plan) error {

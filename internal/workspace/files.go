@@ -56,14 +56,17 @@ func (set *FileSet) Label() {
 
 // Resolve returns the real path that a user's path or URI names. It need not
 // exist, and may lie outside the workspace.
-func (s *Snapshot) Resolve(name string) string {
+func (s *Snapshot) Resolve(name string) string { return text.RealPath(s.Abs(name)) }
+
+// Abs is Resolve that follows no link.
+func (s *Snapshot) Abs(name string) string {
 	if fromURI, ok := text.PathOf(name); ok {
 		name = fromURI
 	}
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(s.Root(), name)
 	}
-	return text.RealPath(filepath.Clean(name))
+	return filepath.Clean(name)
 }
 
 // Locate is Resolve for a file or folder that must exist in the workspace, or be
