@@ -241,7 +241,6 @@ func (r *removal) withComment(s ast.Span) ast.Span {
 
 func (r *removal) withSpace(s ast.Span) ast.Span {
 	source := r.Source
-	lines := wholeLines(source, s)
 	if !startsLine(source, s.Start) || len(bytes.TrimSpace(source[s.End:lineStop(source, s.End)])) > 0 {
 		if rest := bytes.TrimLeft(source[s.End:], " \t"); source[s.End-1] == ',' && lineStop(source, s.End) > len(source)-len(rest) || startsLine(source, s.Start) {
 			s.End = len(source) - len(rest)
@@ -250,25 +249,5 @@ func (r *removal) withSpace(s ast.Span) ast.Span {
 		}
 		return s
 	}
-	above, below := lines, lines
-	for above.Start > lineStart(source, 0) {
-		start := lineStart(source, len(bytes.TrimSuffix(bytes.TrimSuffix(source[:above.Start], []byte("\n")), []byte("\r"))))
-		if len(bytes.TrimSpace(source[start:above.Start])) > 0 || start == above.Start {
-			break
-		}
-		above.Start = start
-	}
-	for below.End < len(source) && len(bytes.TrimSpace(source[below.End:lineStop(source, below.End)])) == 0 {
-		below.End = wholeLines(source, ast.Span{Start: below.End, End: below.End}).End
-	}
-	before, after := bytes.TrimSpace(bytes.TrimPrefix(source[:above.Start], []byte("\ufeff"))), bytes.TrimSpace(source[below.End:])
-	opens := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], "{(:")
-	closes := len(after) == 0 || bytes.ContainsAny(after[:1], "})") || bytes.HasPrefix(after, []byte("end")) && len(marginAt(source, below.End)) < len(marginAt(source, s.Start))
-	switch {
-	case opens && closes:
-		return ast.Span{Start: above.Start, End: below.End}
-	case closes, !opens && lines.Start-above.Start < below.End-lines.End:
-		return above
-	}
-	return below
+	return withGap(source, wholeLines(source, s))
 }

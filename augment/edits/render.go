@@ -54,6 +54,9 @@ func (r *rewriting) run(ctx context.Context) error {
 	if err := r.regroup(ctx); err != nil {
 		return err
 	}
+	if len(r.template.lines) == 0 {
+		closeGaps(r.source, r.changes)
+	}
 	for i, m := range r.matches {
 		if r.rewritten[i] {
 			r.noteLosses(m)
