@@ -88,7 +88,7 @@ func (b *batch) run(ctx context.Context, steps []map[string]json.RawMessage) err
 	return nil
 }
 
-// step is plan for one step. Forcing a step forces the checks of the whole.
+// step is plan for one step. Forcing a step forces the syntax check of the whole, but not check.
 func (b *batch) step(w *work, p planning, build func(*work) error) error {
 	if p.Apply {
 		return refusal.Usage("a step cannot be applied alone; give apply to the batch")

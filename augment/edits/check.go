@@ -23,6 +23,7 @@ type checked struct {
 	Checked    int             `json:"checked,omitempty" help:"with check: how many files were fully checked"`
 
 	complete bool
+	notes    []string
 }
 
 func (c *checked) print(p *augment.Printer) {
@@ -41,7 +42,7 @@ func (c *checked) print(p *augment.Printer) {
 }
 
 // objection returns why a checked plan is not applied without force, or nil.
-func (c *checked) objection(id string, outcome *augment.Outcome) error {
+func (c *checked) objection(id string) error {
 	var errors []string
 	for _, item := range c.Introduced {
 		if first, _, _ := strings.Cut(item.Message, "\n"); item.Severity == diagnose.Error.String() {
@@ -52,7 +53,7 @@ func (c *checked) objection(id string, outcome *augment.Outcome) error {
 	case errors != nil:
 		return refusal.New(refusal.Invalid, "nothing was written, as the edit would introduce %s: %s. To write it all the same: apply %s", text.Count(len(errors), "error"), text.Few(errors, 5, "; "), id)
 	case !c.complete:
-		return refusal.New(refusal.Incomplete, "nothing was written, as the check is incomplete: %s. To write it all the same: apply %s", strings.Join(outcome.Notes, "; "), id)
+		return refusal.New(refusal.Incomplete, "nothing was written, as the check is incomplete: %s. To write it all the same: apply %s", text.Few(c.notes, 5, "; "), id)
 	}
 	return nil
 }
@@ -78,8 +79,7 @@ func (w *work) check(ctx context.Context, made *edit.Plan) (checked, error) {
 	standing := augment.Outcome{Complete: true}
 	paths := w.dependants(view, made, &standing)
 	standing.Skip(w.snap, workspace.Gaps(view)...)
-	found, report := w.introduced(ctx, made, paths)
-	standing.Add(report.Outcome)
+	found, unchecked := w.inTurns(ctx, made, paths, &standing)
 	if found, err = w.withoutUnwritten(ctx, made, found, &standing); err != nil {
 		return checked{}, err
 	}
@@ -90,9 +90,9 @@ func (w *work) check(ctx context.Context, made *edit.Plan) (checked, error) {
 			}
 		}
 	}
-	c := checked{Introduced: []diagnose.Item{}, complete: standing.Complete}
+	c := checked{Introduced: []diagnose.Item{}, complete: standing.Complete, notes: standing.Notes}
 	c.Checked = len(slices.DeleteFunc(paths, func(path string) bool {
-		return slices.ContainsFunc(report.Unchecked, func(s workspace.Skipped) bool { return s.Path == path })
+		return slices.ContainsFunc(unchecked, func(s workspace.Skipped) bool { return s.Path == path })
 	}))
 	for _, f := range found {
 		c.Introduced = append(c.Introduced, f.Item(w.snap))
@@ -102,6 +102,29 @@ func (w *work) check(ctx context.Context, made *edit.Plan) (checked, error) {
 	}
 	w.outcome.Complete = w.outcome.Complete && standing.Complete
 	return c, ctx.Err()
+}
+
+// inTurns is introduced for a few projects at a time, the edited ones first. Started all at once, the servers of many
+// projects would starve and evict each other. Once a turn has run out of time, no other is begun.
+func (w *work) inTurns(ctx context.Context, made *edit.Plan, paths []string, outcome *augment.Outcome) (found []diagnose.Finding, unchecked []workspace.Skipped) {
+	var late []workspace.Skipped
+	expired := false
+	for _, turn := range w.turns(paths) {
+		if expired {
+			for _, path := range turn {
+				late = append(late, workspace.Skipped{Path: path, Reason: "the time ran out; raise timeout"})
+			}
+			continue
+		}
+		wait, began := w.wait(ctx), time.Now()
+		more, report := w.introduced(ctx, made, turn)
+		outcome.Add(report.Outcome)
+		found, unchecked = append(found, more...), append(unchecked, report.Unchecked...)
+		expired = len(report.Unchecked) > 0 && time.Since(began) >= wait
+	}
+	outcome.NoteFiles(w.snap, "could not check", late...)
+	slices.SortStableFunc(found, func(a, b diagnose.Finding) int { return strings.Compare(a.Path, b.Path) })
+	return found, append(unchecked, late...)
 }
 
 // introduced returns what a plan adds to the findings in files, which go by their

@@ -8,6 +8,7 @@ import (
 	"lspmux/internal/index"
 	"lspmux/internal/language"
 	"lspmux/internal/text"
+	"lspmux/servers"
 )
 
 // dependants returns the files that a plan leaves changed, and then those that
@@ -73,4 +74,24 @@ func (w *work) sharingNames(view *index.View, made *edit.Plan, path, lang string
 		}
 	}
 	return paths
+}
+
+// turns groups files, in their order, so that each group starts only a few servers. Those of one server stay together.
+func (w *work) turns(paths []string) [][]string {
+	most := min(4, w.snap.Config().Limits.Servers)
+	turns, turnOf, started := [][]string{nil}, map[*servers.Instance]int{}, 0
+	for _, path := range paths {
+		turn := 0
+		if its := w.snap.Servers(path); len(its) > 0 {
+			if _, known := turnOf[its[0]]; !known {
+				if started > 0 && started+len(its) > most {
+					turns, started = append(turns, nil), 0
+				}
+				turnOf[its[0]], started = len(turns)-1, started+len(its)
+			}
+			turn = turnOf[its[0]]
+		}
+		turns[turn] = append(turns[turn], path)
+	}
+	return turns
 }

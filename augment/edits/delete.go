@@ -28,6 +28,8 @@ func (p judging) judge(ctx context.Context, snap *workspace.Snapshot) (*verdict.
 
 type deleteParams struct {
 	augment.Target
+	Despite []string `json:"despite,omitempty" enum:"string,entryPoint,registered,overrides,computedName,implicit,published,effect" help:"doubts that you have ruled out, such as entryPoint for a test; unlike force, it overrides no use and no check"`
+	Cascade bool     `json:"cascade,omitempty" help:"also delete the declarations that lose their last use and are then safe"`
 	judging
 	planning
 }
@@ -77,9 +79,9 @@ func declareSafeDelete() *augment.Operation {
 		Name:    "safeDelete",
 		Summary: "Delete a symbol if nothing can reach it",
 		Description: "The verdict is unsafe when there are uses, and unknown when the search was incomplete or the symbol could be " +
-			"reached without a use, as by a string, a decorator or a package's users. Only safe, or force, gives a plan, which " +
-			"also removes the doc comment and the imports that only this symbol used.",
-		Keywords: "remove drop dead unused function method class can I delete",
+			"reached without a use, as by a string, a decorator or a package's users. Safe gives a plan, which also removes the " +
+			"doc comment and the imports that only this symbol used. So does unknown if despite names each doubt, and any verdict with force.",
+		Keywords: "remove drop dead unused function method class can I delete feature with its helpers",
 		Example:  `{"symbol": "Cart/total"}`,
 		Main:     "symbol",
 		Writes:   true,
@@ -96,6 +98,7 @@ func runSafeDelete(ctx context.Context, snap *workspace.Snapshot, p deleteParams
 	if err != nil {
 		return nil, err
 	}
+	j.Exhaustive = len(p.Despite) > 0
 	part, err := declarationAt(j, snap, at)
 	if err != nil {
 		return nil, err
@@ -110,24 +113,46 @@ func runSafeDelete(ctx context.Context, snap *workspace.Snapshot, p deleteParams
 	r := &deleteResult{Verdict: string(f.Verdict()), Evidence: f.Evidence, Doubts: doubtsOf(j, snap, f), namePath: part.NamePath}
 	r.Outcome = f.Outcome
 	r.Page(mentionsOf(j, snap, f.Uses, p.Context), p.Paging)
-	var overridden []string
-	if len(f.Uses) > 0 {
-		overridden = []string{"it is used at " + j.Where(f.Uses)}
+	if !p.permits(r, j.Where(f.Uses), batchOf(ctx)) {
+		return r, nil
 	}
+	r.planned, err = plan(ctx, snap, "safeDelete", r.Standing(), p.within(p.Patience(snap)), func(w *work) error {
+		if p.Cascade {
+			return w.cascade(ctx, p.judging, j, f.Parts)
+		}
+		return w.remove(j, f.Parts)
+	})
+	return r, err
+}
+
+// permits reports whether a verdict leads to a plan, and notes what stands in its way or was overridden.
+func (p deleteParams) permits(r *deleteResult, usedAt string, batch *batch) bool {
+	var reasons []string
 	for _, d := range r.Doubts {
-		r.Note("%s", d.Message)
-		overridden = append(overridden, d.Reason)
+		if r.Note("%s", d.Message); !slices.Contains(reasons, d.Reason) {
+			reasons = append(reasons, d.Reason)
+		}
 	}
-	if batch := batchOf(ctx); overridden != nil && !p.Force && (batch == nil || !batch.forcesAll) {
+	open := slices.DeleteFunc(slices.Clone(reasons), func(reason string) bool { return slices.Contains(p.Despite, reason) })
+	switch {
+	case r.Verdict == string(verdict.Safe):
+	case usedAt == "" && len(open) == 0:
+		r.Note("planned despite the doubts that you ruled out: %s", strings.Join(reasons, ", "))
+	case p.Force || batch != nil && batch.forcesAll:
+		if usedAt != "" {
+			reasons = slices.Insert(reasons, 0, "it is used at "+usedAt)
+		}
+		r.Note("forced, overriding the verdict %s: %s", r.Verdict, strings.Join(reasons, ", "))
+	case usedAt == "" && r.Complete && (p.Apply || p.Check || p.Cascade || p.Despite != nil || batch != nil):
+		r.Note("nothing was deleted; if you can rule these doubts out, pass despite %s", strings.Join(reasons, ","))
+		return false
+	default:
 		if p.Apply {
 			r.Note("nothing was deleted; force overrides the verdict")
 		}
-		return r, nil
-	} else if overridden != nil {
-		r.Note("forced, overriding the verdict %s: %s", r.Verdict, strings.Join(slices.Compact(overridden), ", "))
+		return false
 	}
-	r.planned, err = plan(ctx, snap, "safeDelete", r.Standing(), p.within(p.Patience(snap)), func(w *work) error { return w.remove(j, f.Parts) })
-	return r, err
+	return true
 }
 
 // declarationAt returns the declaration that a target is, or refers to.

@@ -43,6 +43,8 @@ type work struct {
 	patience  time.Duration
 	// checks is set once the edit, or a step of it, asks for a check.
 	checks bool
+	// cascades is set while what loses its last use is deleted too, and so needs no note.
+	cascades bool
 	// renamed holds old and new names, by which a check knows an old finding again.
 	renamed [][2]string
 }
@@ -117,7 +119,7 @@ func plan(ctx context.Context, snap *workspace.Snapshot, label string, outcome *
 	}
 	out := describe(made, snap.EditClient())
 	if out.checked = findings; p.Apply {
-		if err := findings.objection(made.ID, outcome); err != nil && w.checks && !w.force {
+		if err := findings.objection(made.ID); err != nil && w.checks && !p.Force {
 			return planned{}, err
 		}
 		done, err := snap.Apply(ctx, made.ID, false)

@@ -58,7 +58,9 @@ func (r *removal) imports() {
 			cut(statement)
 		}
 	}
-	r.noteOrphans()
+	if !r.cascades {
+		r.noteOrphans()
+	}
 }
 
 func statementAbove(n ast.Node) ast.Node {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -232,6 +233,7 @@ func TestCheckShowsTheEditOnlyToItself(t *testing.T) {
 	r.want("replaceBody", breaking+"}", "[complete,checked,introduced.#.path]", `[true,2,["app/main.go"]]`)
 	r.want("replaceBody", harmless+"}", "[complete,introduced]", `[true,[]]`)
 	r.want("replaceBody", breaking+`, "apply": true}`, "reason", `"invalid"`)
+	r.want("batch", `{"steps": [{"method": "safeDelete", "symbol": "Old", "force": true}], "check": true, "apply": true}`, "reason", `"invalid"`)
 	failing.Store(true)
 	r.want("replaceBody", harmless+"}", "[complete,introduced]", `[false,[]]`)
 	r.want("replaceBody", harmless+`, "apply": true}`, "reason", `"incomplete"`)
@@ -250,4 +252,18 @@ func TestOldFindingsAreNotNewWhenTheOldTextGoesUnchecked(t *testing.T) {
 	const edit = `{"symbol": "Old", "text": "func Old() { /* edited */ }", "check": true`
 	r.want("replaceBody", edit+"}", "[complete,introduced]", `[false,[]]`)
 	r.want("replaceBody", edit+`, "apply": true}`, "reason", `"incomplete"`)
+}
+
+func TestCheckStartsFewServersAtATime(t *testing.T) {
+	r := newRig(t, false, func(*rig) answers { return nil })
+	var paths []string
+	for _, name := range []string{"f", "e", "d", "c", "b", "a"} {
+		testenv.Write(t, r.root, "-- "+name+"/go.mod --\nmodule "+name+"\n-- "+name+"/x.go --\npackage x\n-- "+name+"/y.go --\npackage x\n")
+		paths = append(paths, filepath.Join(r.root, name, "x.go"))
+	}
+	late := filepath.Join(r.root, "f", "y.go")
+	got := (&work{snap: r.session.Snapshot()}).turns(append(slices.Clone(paths), late))
+	if want := [][]string{append(paths[:4:4], late), paths[4:]}; !slices.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("the turns are %v, want %v", got, want)
+	}
 }

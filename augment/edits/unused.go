@@ -2,10 +2,13 @@ package edits
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"lspmux/augment"
+	"lspmux/augment/edits/internal/verdict"
+	"lspmux/internal/text"
 	"lspmux/internal/workspace"
 )
 
@@ -18,25 +21,61 @@ type unusedParams struct {
 // unreached is a declaration that nothing is known to reach.
 type unreached struct {
 	augment.Location
-	Name     string    `json:"name"`
-	NamePath string    `json:"namePath"`
-	Kind     string    `json:"kind"`
-	Verdict  string    `json:"verdict" enum:"safe,unsafe,unknown" help:"that of safeDelete; unsafe when only imports and unreached code use it"`
-	Uses     []mention `json:"uses,omitempty" help:"the first of those uses"`
-	Doubts   []doubt   `json:"doubts,omitempty"`
-	Handle   string    `json:"handle"`
+	Name         string    `json:"name"`
+	NamePath     string    `json:"namePath"`
+	Kind         string    `json:"kind"`
+	Verdict      string    `json:"verdict" enum:"safe,unsafe,unknown" help:"that of safeDelete; unsafe when only imports and unreached code use it"`
+	Uses         []mention `json:"uses,omitempty" help:"the first of those uses"`
+	Doubts       []doubt   `json:"doubts,omitempty"`
+	ProbablyUsed bool      `json:"probablyUsed,omitempty" help:"a doubt is a sign of use, as a decorator is, and not only a lack of proof"`
+	Handle       string    `json:"handle"`
 
-	why string
+	why    string
+	reason verdict.Reason // of the gravest doubt
+}
+
+// rank puts first what is surest to be dead.
+func (u unreached) rank() int {
+	if u.ProbablyUsed {
+		return 3
+	}
+	return slices.Index([]verdict.Verdict{verdict.Safe, verdict.Unsafe, verdict.Unknown}, verdict.Verdict(u.Verdict))
 }
 
 func (u unreached) Label() string { return u.Verdict + " " + u.Kind + " " + u.NamePath + u.why }
 
+type unusedResult struct {
+	augment.Result[unreached]
+
+	// folded holds the items of all pages that the text only sums up.
+	folded []unreached
+}
+
+func (r *unusedResult) Print(p *augment.Printer) {
+	for _, item := range r.Items {
+		if r.folded == nil || !item.ProbablyUsed {
+			p.At(item.Location, item.Label())
+		}
+	}
+	if r.folded == nil {
+		return
+	}
+	p.Heading("unknown, and probably in use: %d; verdict unknown lists them", len(r.folded))
+	names := map[verdict.Reason][]string{}
+	for _, item := range r.folded {
+		names[item.reason] = append(names[item.reason], item.NamePath)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(names)) {
+		p.Line("  %s: %s", reason, text.Few(names[reason], 3, ", "))
+	}
+}
+
 func declareUnused() *augment.Operation {
-	return augment.Declare(augment.Spec[unusedParams, *augment.Result[unreached]]{
+	return augment.Declare(augment.Spec[unusedParams, *unusedResult]{
 		Name:    "unused",
 		Summary: "List the declarations that nothing reaches, each with its verdict",
 		Description: "Uses are sought in the whole workspace, whatever the scope, and the verdicts are those of safeDelete. " +
-			"Entry points, tests, overrides and generated files are left out.",
+			"Entry points, tests, overrides and generated files are left out. The surest come first, and those that are probably in use last.",
 		Keywords: "dead code unreachable unreferenced orphan never called cleanup",
 		Example:  `{"path": "src", "verdict": ["safe"]}`,
 		Main:     "path",
@@ -44,7 +83,7 @@ func declareUnused() *augment.Operation {
 	})
 }
 
-func runUnused(ctx context.Context, snap *workspace.Snapshot, p unusedParams) (*augment.Result[unreached], error) {
+func runUnused(ctx context.Context, snap *workspace.Snapshot, p unusedParams) (*unusedResult, error) {
 	set, err := p.Files(ctx, snap)
 	if err != nil {
 		return nil, err
@@ -63,7 +102,7 @@ func runUnused(ctx context.Context, snap *workspace.Snapshot, p unusedParams) (*
 	if err != nil {
 		return nil, err
 	}
-	r := augment.NewResult[unreached](augment.SourceSyntax)
+	r := &unusedResult{Result: *augment.NewResult[unreached](augment.SourceSyntax)}
 	view, _ := j.View() // the judge has opened it
 	r.Skip(snap, slices.Concat(set.Skipped, skipped, workspace.Gaps(view))...)
 	var all []unreached
@@ -77,8 +116,9 @@ func runUnused(ctx context.Context, snap *workspace.Snapshot, p unusedParams) (*
 		}
 		if len(f.Uses) > 0 {
 			item.why = ": only imports and unreached code use it: " + j.Where(f.Uses)
-		} else if len(item.Doubts) > 0 {
-			item.why, _, _ = strings.Cut(": "+item.Doubts[0].Message, "; pass ")
+		} else if gravest := f.Gravest(); gravest.Reason != "" {
+			item.why, _, _ = strings.Cut(": "+j.Say(gravest), "; pass ")
+			item.reason, item.ProbablyUsed = gravest.Reason, gravest.SuggestsUse()
 		}
 		if f.Source == augment.SourceServer {
 			r.Source = f.Source
@@ -89,6 +129,11 @@ func runUnused(ctx context.Context, snap *workspace.Snapshot, p unusedParams) (*
 		if len(p.Verdict) == 0 || slices.Contains(p.Verdict, item.Verdict) {
 			all = append(all, item)
 		}
+	}
+	slices.SortStableFunc(all, func(a, b unreached) int { return a.rank() - b.rank() })
+	const few = 10 // are quicker to read than to ask for
+	if i := slices.IndexFunc(all, func(u unreached) bool { return u.ProbablyUsed }); i >= 0 && len(all)-i > few && len(p.Verdict) == 0 && p.Offset == 0 {
+		r.folded = all[i:]
 	}
 	r.Page(all, p.Paging)
 	return r, nil

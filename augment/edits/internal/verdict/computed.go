@@ -20,6 +20,7 @@ type lookup struct {
 	start, end int // of the receiver
 	key        string
 	dispatch   bool
+	state      bool // it sees only what was assigned to an object
 }
 
 // computed looks for code that may put the subject's name together, or go through all names.
@@ -118,6 +119,7 @@ func (j *Judge) lookupsIn(r *rules, path string) []lookup {
 	for i, p := range slices.Concat(r.Lookups, r.Dispatches) {
 		for _, m := range p.compiled().FindAllSubmatchIndex(content, -1) {
 			l := lookup{start: m[0], end: m[0], key: firstArgument(string(content[m[4]:m[5]])), dispatch: i >= len(r.Lookups)}
+			l.state = r.StateLookups.in(string(content[m[0]:m[1]]))
 			if m[2] >= 0 {
 				l.receiver, l.start, l.end = string(content[m[2]:m[3]]), m[2], m[3]
 			}
@@ -184,7 +186,7 @@ func (j *Judge) memberLookups(s *subject) (sites []audit.Site) {
 		for _, l := range j.lookupsIn(s.rules, path) {
 			// A test takes the names that it looks up on some object from strings, which are examined.
 			l.dispatch = l.dispatch && (!language.IsTestSupport(j.snap.Rel(path)) || language.IsTestSupport(s.rel))
-			if mayGive(l.key, s.Name) && j.looksInto(types, path, l) {
+			if mayGive(l.key, s.Name) && (!l.state || !s.Kind.Callable()) && j.looksInto(types, path, l) {
 				sites = append(sites, j.site(path, l.start, l.end))
 			}
 		}

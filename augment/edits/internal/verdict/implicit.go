@@ -70,7 +70,9 @@ func (j *Judge) marked(f *Finding, s *subject, p Part) {
 					reason = Entry
 				}
 				f.doubt(reason, []audit.Site{j.site(p.Path, span.Start, span.End)}, "%s may register it with code that calls it", name)
-				return
+				if !j.Exhaustive {
+					return
+				}
 			}
 		}
 	}

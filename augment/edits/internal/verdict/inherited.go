@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"go/token"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,25 +16,60 @@ import (
 
 // inherited looks for a supertype or interface through which the subject is reached.
 func (j *Judge) inherited(f *Finding, s *subject) {
-	if slices.ContainsFunc(f.Doubts, func(d Doubt) bool { return d.Reason == Overrides || d.Reason == Implicit || d.Reason == Entry }) {
+	if !j.Exhaustive && slices.ContainsFunc(f.Doubts, func(d Doubt) bool { return d.Reason == Overrides || d.Reason == Implicit || d.Reason == Entry }) {
 		return
 	}
 	if s.Kind.IsType() && s.rules.Registers.compiled != nil {
-		registers := slices.ContainsFunc(j.lineage(s.symbol), func(t resolve.Symbol) bool { return s.rules.Registers.in(j.textOf(t)) })
+		registers := slices.ContainsFunc(j.lineage(s.symbol), func(t resolve.Symbol) bool { return j.registers(s.rules, t) })
 		if extends := len(j.lineage(s.symbol)) > 1; registers || extends && len(j.kin(s, "__subclasses__")) > 0 || len(j.unseenSupertypes(s.symbol, s, true)) > 0 {
-			f.doubt(Registered, nil, "a supertype may keep a list of its subtypes")
+			f.doubt(Registered, nil, "a supertype may keep a list of its subtypes").remote = !registers
 		}
 	}
 	if !s.member || s.symbol.Flags&facts.Private != 0 && s.facts.Language != "python" || strings.HasPrefix(s.Name, "#") {
 		return
 	}
 	if sites := j.contracts(s); len(sites) > 0 {
-		f.doubt(Implicit, sites, "it may help a type to satisfy an interface")
-	} else if s.rules.Hides && s.Exported && s.Kind.Callable() {
+		if f.doubt(Implicit, sites, "it may help a type to satisfy an interface"); !j.Exhaustive {
+			return
+		}
+	}
+	if s.rules.Hides && s.Exported && s.Kind.Callable() {
 		j.satisfies(f, s)
 	} else if !s.rules.Hides && len(j.unseenSupertypes(s.owner, s, false)) > 0 {
 		f.doubt(Overrides, nil, "it may override or implement a member of a type outside the workspace")
+	} else if j.standsIn(s) {
+		f.doubt(Implicit, nil, "its type stands in for a stream or another object, whose users may call it")
 	}
+}
+
+var metaclass = lazy(`\bmetaclass\s*=\s*[\pL\pN_.]*`)
+
+// registers reports whether a type may collect itself or its subtypes as they are declared.
+func (j *Judge) registers(r *rules, t resolve.Symbol) bool {
+	source := j.textOf(t)
+	return r.Registers.in(source) || slices.ContainsFunc(metaclass.compiled().FindAllStringIndex(source, -1), func(at []int) bool {
+		answer := j.view.Resolver().Definition(t.Path, int(t.Declaration.Range.Start)+at[1]-1)
+		if answer.Outcome != resolve.Resolved || len(answer.Targets) != 1 || answer.Targets[0].Index < 0 || answer.Targets[0].Kind != facts.Type {
+			return !r.PlainMetaclasses.in(source[at[0]+strings.LastIndexAny(source[at[0]:at[1]], "=. ")+1 : at[1]])
+		}
+		return slices.ContainsFunc(j.lineage(answer.Targets[0].Symbol), func(meta resolve.Symbol) bool {
+			f, own := j.view.Facts(meta.Path), j.textOf(meta)
+			return own == "" || r.Creates.in(own) || j.isDecorated(meta) || slices.ContainsFunc(f.Scopes[meta.Body].Bases, func(base facts.Ref) bool {
+				use := lastUse(f, base)
+				return use == nil || !j.isType(meta.Path, use) && !r.PlainMetaclasses.in(use.Name)
+			})
+		})
+	})
+}
+
+// standsIn reports whether a public member may be there for outside code that takes its object for something else:
+// its type passes unknown names on, or it acts as a stream and streams have such a member.
+func (j *Judge) standsIn(s *subject) bool {
+	return s.Exported && slices.ContainsFunc(j.lineage(s.owner), func(t resolve.Symbol) bool {
+		return slices.ContainsFunc(j.view.Facts(t.Path).Symbols, func(member facts.Symbol) bool {
+			return member.Scope == t.Body && (s.rules.Forwarders.in(member.Name) || s.rules.StreamSigns.in(member.Name) && s.rules.StreamMembers.in(s.Name))
+		})
+	})
 }
 
 // contracts returns the members of the workspace's interfaces that have the subject's name.
@@ -57,8 +93,7 @@ func (j *Judge) satisfies(f *Finding, s *subject) {
 	if f.Source == augment.SourceServer {
 		reply := j.Ask(s.Path, "textDocument/implementation", j.Params(s.Path, s.NameSpan.Start, ""))
 		if found := wire.Locations(reply.Result); len(found) > 0 {
-			f.doubt(Implicit, nil, "it implements a method of an interface in %s", filepath.Base(filepath.Dir(j.PathOf(found[0].URI))))
-			f.Doubts[len(f.Doubts)-1].implements = true
+			f.doubt(Implicit, nil, "it implements a method of an interface in %s", filepath.Base(filepath.Dir(j.PathOf(found[0].URI)))).implements = true
 		}
 		if reply.Err == nil {
 			return
@@ -66,7 +101,9 @@ func (j *Judge) satisfies(f *Finding, s *subject) {
 	}
 	m := j.snap.Manifests().Load(j.manifestOf(s))
 	if s.rules.Standard.in(s.Name) || m == nil || slices.ContainsFunc(m.Dependencies, func(d manifest.Dependency) bool { return d.Dir == "" }) {
-		f.doubt(Implicit, nil, "it may implement an interface outside the workspace, which takes a language server to tell")
+		// A private type has an exported method mostly for an interface's sake.
+		remote := !s.rules.Standard.in(s.Name) && token.IsExported(s.Owner())
+		f.doubt(Implicit, nil, "it may implement an interface outside the workspace, which takes a language server to tell").remote = remote
 	}
 }
 

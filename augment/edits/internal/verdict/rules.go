@@ -24,12 +24,16 @@ type rules struct {
 	InertBases                      whole `toml:"inert_bases"`
 	StreamBases                     whole `toml:"stream_bases"`
 	StreamMembers                   whole `toml:"stream_members"`
+	StreamSigns                     whole `toml:"stream_signs"`
+	PlainMetaclasses                whole `toml:"plain_metaclasses"`
 	PlainCalls                      whole `toml:"plain_calls"`
 
 	Marks, Directives, Registers, Keyed pattern
 	EntryFiles                          pattern `toml:"entry_files"`
 	PlainFields                         pattern `toml:"plain_fields"`
 	OwnLookups                          pattern `toml:"own_lookups"`
+	StateLookups                        pattern `toml:"state_lookups"`
+	Creates                             pattern
 	ByString                            pattern `toml:"by_string"`
 	Lookups, Dispatches                 []pattern
 

@@ -102,13 +102,8 @@ func (w *walk) reaches(s resolve.Symbol, seen map[place]bool) (reached bool) {
 		return true
 	}
 	// The index settles most declarations in the first file that it reads.
-	for _, path := range append([]string{s.Path}, w.view.Mentions(s.Name)...) {
-		mentions, _ := w.view.Resolver().ReferencesIn(w.ctx, s, path) // the audit below reports what cannot be read
-		if slices.ContainsFunc(mentions, func(m resolve.Mention) bool {
-			return m.Verdict == resolve.Confirmed && m.Flags&facts.Imported == 0 && w.runs(s, path, m.Range.Start, seen)
-		}) {
-			return true
-		}
+	if w.isUsed(s, func(path string, at int32) bool { return w.runs(s, path, at, seen) }) {
+		return true
 	}
 	f := w.judge(s)
 	return f == nil || len(f.Doubts) > 0 || slices.ContainsFunc(f.Uses, func(site audit.Site) bool {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"lspmux/ast"
@@ -16,6 +15,7 @@ import (
 	"lspmux/internal/index"
 	"lspmux/internal/index/facts"
 	"lspmux/internal/index/resolve"
+	"lspmux/internal/text"
 	"lspmux/internal/workspace"
 )
 
@@ -55,6 +55,13 @@ type Doubt struct {
 
 	// implements is set when the declaration surely overrides or implements a member.
 	implements bool
+	// remote is set when nothing about the declaration suggests the way that could not be ruled out.
+	remote bool
+}
+
+// SuggestsUse reports whether a doubt is a sign that the declaration is in use, and not only a lack of proof that it is not.
+func (d Doubt) SuggestsUse() bool {
+	return !d.remote && slices.Contains([]Reason{Unexplained, Entry, Registered, Overrides, Implicit}, d.Reason)
 }
 
 // Part is text that goes with a declaration: itself, a prototype or overload, its
@@ -95,8 +102,20 @@ func (f *Finding) Verdict() Verdict {
 	return Safe
 }
 
-func (f *Finding) doubt(reason Reason, sites []audit.Site, format string, args ...any) {
+func (f *Finding) doubt(reason Reason, sites []audit.Site, format string, args ...any) *Doubt {
 	f.Doubts = append(f.Doubts, Doubt{Reason: reason, Text: fmt.Sprintf(format, args...), Sites: sites})
+	return &f.Doubts[len(f.Doubts)-1]
+}
+
+// Gravest returns the doubt that says most for a use, or a zero one.
+func (f *Finding) Gravest() (gravest Doubt) {
+	order := []Reason{Entry, Registered, Overrides, Implicit, Unexplained, Incomplete, InString, Computed, Effect, Published}
+	for _, d := range f.Doubts {
+		if gravest.Reason == "" || gravest.remote && !d.remote || gravest.remote == d.remote && slices.Index(order, d.Reason) < slices.Index(order, gravest.Reason) {
+			gravest = d
+		}
+	}
+	return gravest
 }
 
 // Holds reports whether a place lies in the text that would go.
@@ -111,6 +130,8 @@ type Judge struct {
 	*audit.Audit
 	// Unpublished takes it that nothing outside the workspace uses its code.
 	Unpublished bool
+	// Exhaustive also looks for the doubts that another makes redundant, for a caller that may set that one aside.
+	Exhaustive bool
 
 	ctx     context.Context
 	snap    *workspace.Snapshot
@@ -266,15 +287,11 @@ func (p Part) head() string { return string(p.Source[p.Full.Start:p.NameSpan.Sta
 
 // Where lists the first of some places.
 func (j *Judge) Where(sites []audit.Site) string {
-	const named = 3
 	var places []string
 	for _, site := range sites {
 		places = append(places, fmt.Sprintf("%s:%d", j.snap.Rel(site.Path), site.Range.Start.Line+1))
 	}
-	if places = slices.Compact(places); len(places) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(places[:named], ", "), len(places)-named)
-	}
-	return strings.Join(places, ", ")
+	return text.Few(slices.Compact(places), 3, ", ")
 }
 
 // Say returns a doubt as a clause, with its places.
