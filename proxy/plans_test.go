@@ -1,9 +1,12 @@
 package proxy_test
 
 import (
+	"strings"
 	"testing"
 
 	"lspmux/internal/lsptest"
+	"lspmux/internal/testenv"
+	"lspmux/internal/text"
 	"lspmux/internal/wire"
 	"lspmux/proxy"
 )
@@ -33,4 +36,22 @@ func TestAPlanReachesOpenDocumentsThroughTheClient(t *testing.T) {
 	equal(t, "new calls", count("new($X)"), 2)
 	r.ask("$/codeintel/undo", id)
 	equal(t, "old calls", count("old(3)")+count("old(2)"), 2)
+}
+
+func TestAMentionInTheEditorsOtherFolderMakesAnAnswerIncomplete(t *testing.T) {
+	other := testenv.Tree(t, "-- app.py --\nfrom lib import _shared\n-- notes.go --\npackage notes // _alone\n")
+	r := start(t, setup{files: "-- lib.py --\ndef _shared(): pass\n\ndef _alone(): pass\n", options: proxy.Options{NoServers: true}})
+	complete := func(symbol string) bool {
+		return r.ask("$/codeintel/references", obj{"symbol": symbol}).Get("complete").Bool()
+	}
+	equal(t, "with one folder", complete("_shared"), true)
+
+	r.Notify("workspace/didChangeWorkspaceFolders", obj{"event": obj{"added": []obj{{"uri": text.URIOf(other), "name": "app"}}, "removed": []obj{}}})
+	equal(t, "a name that the other folder has", complete("_shared"), false)
+	equal(t, "one that it has only in another language", complete("_alone"), true)
+	deletion := r.ask("$/codeintel/safeDelete", obj{"symbol": "_shared"})
+	if deletion.Get("verdict").Str != "unknown" || !strings.Contains(deletion.Raw, "app.py") {
+		t.Errorf("safeDelete = %s", deletion.Raw)
+	}
+	_ = r.refused("$/codeintel/moveFile", obj{"path": "lib.py", "to": "core.py"}, "app.py")
 }

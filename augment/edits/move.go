@@ -12,6 +12,7 @@ import (
 	"lspmux/augment"
 	"lspmux/internal/edit"
 	"lspmux/internal/index"
+	"lspmux/internal/language"
 	"lspmux/internal/refusal"
 	"lspmux/internal/text"
 	"lspmux/internal/wire"
@@ -98,8 +99,20 @@ func (p moveParams) build(ctx context.Context, w *work) error {
 		w.outcome.Incomplete("the move breaks %s", text.Few(broken, 5, ", "))
 	}
 	w.outcome.Skip(w.snap, workspace.Gaps(m.view)...)
+	m.checkOtherFolders(ctx)
 	m.checkMentions()
 	return nil
+}
+
+// checkOtherFolders makes the plan incomplete if code in another of the editor's folders may import what is moved.
+func (m *move) checkOtherFolders(ctx context.Context) {
+	elsewhere, asked := m.snap.Elsewhere(ctx), map[string]bool{}
+	for _, path := range m.files {
+		if lang := m.view.Language(path); !asked[language.Family(lang)] {
+			asked[language.Family(lang)] = true
+			m.outcome.Skip(m.snap, elsewhere.Mentioning(lang, strings.TrimSuffix(filepath.Base(m.from), filepath.Ext(m.from)))...)
+		}
+	}
 }
 
 // try indexes the workspace as the draft leaves it.

@@ -35,6 +35,7 @@ type Audit struct {
 	behind   bool // the editor has had its answer, and has moved on
 	view     func() (*index.View, error)
 	ignored  func() (*workspace.FileSet, error)
+	beyond   func() *workspace.Elsewhere
 
 	mappers sync.Map // by path
 	paths   sync.Map // by URI
@@ -48,6 +49,7 @@ func New(ctx context.Context, snap *workspace.Snapshot, patience time.Duration) 
 		return snap.IndexAround(ctx, max(time.Until(a.deadline), patience/4))
 	})
 	a.ignored = sync.OnceValues(func() (*workspace.FileSet, error) { return snap.Files(ctx, workspace.Scope{Ignored: true}) })
+	a.beyond = sync.OnceValue(func() *workspace.Elsewhere { return snap.Elsewhere(ctx) })
 	return a
 }
 

@@ -196,6 +196,10 @@ func (n *inquiry) outcome() augment.Outcome {
 	if o.Skip(n.snap, gaps...); n.unread != nil && len(gaps) == 0 {
 		o.Incomplete("not every mention of %s was examined: %v", n.subject.Name, n.unread)
 	}
+	if !n.isLocal(n.subject) {
+		unseen := n.beyond().Mentioning(n.index.Language(n.subject.Path), n.subject.Name)
+		o.Skip(n.snap, slices.DeleteFunc(unseen, func(file workspace.Skipped) bool { return !n.keeps(file.Path) })...)
+	}
 	return o
 }
 

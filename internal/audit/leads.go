@@ -49,9 +49,7 @@ func (a *Audit) mentions(view *index.View, s Subject) ([]resolve.Mention, error)
 	} else {
 		all, failure = view.Resolver().References(ctx, s.Symbol)
 	}
-	f := a.factsOf(s.Path)
-	local := !s.Symbol.IsZero() && f != nil && f.IsLocal(s.Symbol.Symbol)
-	if a.Ignored && !local {
+	if a.Ignored && !a.isLocal(s) {
 		set, err := a.ignored()
 		if err != nil {
 			return all, err
@@ -83,6 +81,12 @@ func (a *Audit) mentions(view *index.View, s Subject) ([]resolve.Mention, error)
 		all, failure = merged(all, more), cmp.Or(failure, err)
 	}
 	return all, failure
+}
+
+// isLocal reports whether no other file can name the subject.
+func (a *Audit) isLocal(s Subject) bool {
+	f := a.factsOf(s.Path)
+	return !s.Symbol.IsZero() && f != nil && f.IsLocal(s.Symbol.Symbol)
 }
 
 // merged returns two lists of mentions as one, in order. Of two at one place, the weightier stays.
