@@ -21,7 +21,10 @@ func (m *move) checkMentions() {
 	name := filepath.Base(m.from)
 	stem := strings.TrimSuffix(name, filepath.Ext(name))
 	stems := []string{stem}
-	if stem == "index" || stem == "__init__" {
+	if partial, ok := strings.CutPrefix(stem, "_"); ok && isStyle(name) {
+		stems = append(stems, partial)
+	}
+	if slices.Contains(stems, "index") || stem == "__init__" {
 		stems = append(stems, filepath.Base(filepath.Dir(m.from)))
 	}
 	paths := slices.Concat(m.touched)
@@ -73,16 +76,22 @@ func (m *move) stalePaths(unmoved *edit.Draft, path string, before, after []byte
 		written := string(quoted[1 : len(quoted)-1])
 		target, _, _ := strings.Cut(written, "?")
 		dotted := strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
-		named := strings.ContainsAny(target, "./") && slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(target, stem) })
-		if quoted[0] != quoted[len(quoted)-1] || strings.Contains(target, "\n") || !dotted && !named {
+		loaded := styleImport().Match(before[max(start-20, 0):start]) // a style names its neighbours without a dot
+		named := (strings.ContainsAny(target, "./") || isBareAlias(target)) && slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(target, stem) })
+		if quoted[0] != quoted[len(quoted)-1] || strings.Contains(target, "\n") || !dotted && !loaded && !named {
 			continue
 		}
-		was := ""
-		if dotted || m.after(path) == path {
-			was = m.leadsTo(unmoved, filepath.Join(filepath.Dir(path), target), dotted)
+		was, endings, aliased := "", []string(nil), scriptEndings
+		if loaded {
+			endings, aliased = styleEndings, styleEndings
+		} else if dotted {
+			endings = scriptEndings
 		}
-		moves := was != "" && m.leadsTo(m.draft, filepath.Join(filepath.Dir(m.after(path)), target), dotted) != m.after(was)
-		if (moves || !dotted && m.isScript(path) && m.isStaleAlias(unmoved, path, target)) &&
+		if dotted || loaded || m.after(path) == path {
+			was = m.leadsTo(unmoved, filepath.Join(filepath.Dir(path), target), endings)
+		}
+		moves := was != "" && m.leadsTo(m.draft, filepath.Join(filepath.Dir(m.after(path)), target), endings) != m.after(was)
+		if (moves || !dotted && (m.isScript(path) || isStyle(path)) && m.isStaleAlias(unmoved, path, target, aliased)) &&
 			bytes.Contains(after, quoted) && !m.isAccountedFor(path, int32(start+1)) {
 			stale = append(stale, written)
 		}
@@ -90,26 +99,35 @@ func (m *move) stalePaths(unmoved *edit.Draft, path string, before, after []byte
 	return stale
 }
 
+var styleImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@(use|forward|import)\s+$`) })
+
+func isStyle(path string) bool { return slices.Contains(styleEndings, text.Ext(path)) }
+
+var (
+	scriptEndings = []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".cjs", ".cts", ".d.ts", ".json", ".vue", ".svelte"}
+	styleEndings  = []string{".scss", ".sass", ".less", ".css"}
+)
+
 var bareURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\burl\(([^"'()\s]+)\)`) })
 
 // withQuotedURLs puts quotes in place of the brackets of a style's url(PATH). Offsets stay the same.
 func withQuotedURLs(content []byte) []byte { return bareURL().ReplaceAll(content, []byte(`url"$1"`)) }
 
-// leadsTo returns what stands at a path, or "". That of a module may lack its ending, or have the compiled one.
-func (m *move) leadsTo(d *edit.Draft, path string, isModule bool) string {
+// leadsTo returns what stands at a path, or "". That of a module may lack one of some endings, or have the compiled one.
+func (m *move) leadsTo(d *edit.Draft, path string, endings []string) string {
 	if !text.Within(m.snap.Root(), path) {
 		return ""
 	}
 	var candidates []string
-	if isModule {
-		for _, base := range []string{path, filepath.Join(path, "index")} {
-			for _, ending := range []string{".ts", ".tsx", ".js", ".jsx", ".mjs", ".mts", ".d.ts"} {
-				candidates = append(candidates, base+ending)
+	for _, base := range []string{path, filepath.Join(path, "index")} {
+		for _, ending := range endings {
+			if candidates = append(candidates, base+ending); isStyle(ending) { // Sass leaves out the _ of a partial
+				candidates = append(candidates, filepath.Join(filepath.Dir(base), "_"+filepath.Base(base)+ending))
 			}
 		}
 	}
 	candidates = append(candidates, path)
-	if ending := filepath.Ext(path); isModule && strings.Contains(ending, "js") {
+	if ending := filepath.Ext(path); endings != nil && strings.Contains(ending, "js") {
 		source := strings.TrimSuffix(path, ending) + strings.Replace(ending, "js", "ts", 1)
 		candidates = append(candidates, source, source+"x")
 	}

@@ -124,17 +124,20 @@ func specifiersLike(old, was, now, script string) (all []string) {
 
 // isStaleAlias reports whether a name such as "@/cart" leads from a script to a file that moves, and then no longer does.
 // One that only a bundler's script defines is known by its end.
-func (m *move) isStaleAlias(unmoved *edit.Draft, script, specifier string) bool {
+func (m *move) isStaleAlias(unmoved *edit.Draft, script, specifier string, endings []string) bool {
 	if was, _ := moduleAt(m.view, script, specifier); was != "" {
 		now, _ := moduleAt(m.trial, m.after(script), specifier)
 		return now != m.after(was)
 	}
 	alias, rest, _ := strings.Cut(specifier, "/")
+	if isBareAlias(specifier) {
+		rest = specifier[1:]
+	}
 	if rest == "" || alias == "" || strings.ContainsAny(specifier, ": ") || m.isDependency(script, specifier) {
 		return false
 	}
 	for dir := filepath.Dir(m.from); text.Within(m.snap.Root(), dir); dir = filepath.Dir(dir) {
-		if was := m.leadsTo(unmoved, filepath.Join(dir, rest), true); text.Within(m.from, was) && m.leadsTo(m.draft, filepath.Join(dir, rest), true) != m.after(was) {
+		if was := m.leadsTo(unmoved, filepath.Join(dir, rest), endings); text.Within(m.from, was) && m.leadsTo(m.draft, filepath.Join(dir, rest), endings) != m.after(was) {
 			return true
 		}
 		if dir == m.snap.Root() {
@@ -142,6 +145,11 @@ func (m *move) isStaleAlias(unmoved *edit.Draft, script, specifier string) bool 
 		}
 	}
 	return false
+}
+
+// isBareAlias reports whether a specifier is one word with a sign in front, as SvelteKit's $lib is. It mostly stands for a folder of that name.
+func isBareAlias(specifier string) bool {
+	return strings.IndexAny(specifier, "$@~#") == 0 && !strings.Contains(specifier, "/")
 }
 
 // isDependency reports whether a package.json above a script names the package that a specifier starts with.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"lspmux/internal/inventory"
+	"lspmux/internal/language"
 	"lspmux/internal/manifest"
 	"lspmux/internal/memo"
 	"lspmux/internal/text"
@@ -48,7 +49,11 @@ func (r *Resolver) nodeImport(from, specifier string) Target {
 
 func (r *Resolver) nodeScopeOf(file string) *nodeScope {
 	return r.nodeFiles.Get(file, func() *nodeScope {
-		config, _ := r.ws.Manifests.TSConfigFor(file)
+		script := file
+		if language.Hosts(file, "typescript") { // a component has the settings of the scripts beside it
+			script += ".ts"
+		}
+		config, _ := r.ws.Manifests.TSConfigFor(script)
 		place := nodePlace{r.nearestManifest(dirOf(file), "package.json"), config}
 		return r.nodeScopes.Get(place, func() *nodeScope { return &nodeScope{nodePlace: place, members: r.packagesBeside(place.own)} })
 	})
