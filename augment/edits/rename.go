@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"lspmux/augment/edits/internal/verdict"
 	"lspmux/internal/audit"
 	"lspmux/internal/edit"
+	"lspmux/internal/index"
 	"lspmux/internal/index/facts"
 	"lspmux/internal/index/resolve"
 	"lspmux/internal/refusal"
@@ -103,7 +105,11 @@ func (w *work) rename(ctx context.Context, snap *workspace.Snapshot, path string
 	if err := alone.Add(r.Edit, nil); err != nil {
 		return err
 	}
-	clashes, err := w.clashes(ctx, snap.With(alone.Overlay()), alone.Plan(""), newName)
+	trial, made := snap.With(alone.Overlay()), alone.Plan("")
+	if err := w.checkMoves(ctx, snap, trial, made); err != nil {
+		return err
+	}
+	clashes, err := w.clashes(ctx, trial, made, newName)
 	switch {
 	case err != nil:
 		return err
@@ -114,6 +120,43 @@ func (w *work) rename(ctx context.Context, snap *workspace.Snapshot, path string
 	}
 	w.renamed = append(w.renamed, [2]string{subject.Name, newName})
 	return w.draft.Add(r.Edit, nil)
+}
+
+// checkMoves makes the plan incomplete if a file moves with its symbol, and an import is left pointing at its old place.
+func (w *work) checkMoves(ctx context.Context, snap, trial *workspace.Snapshot, made *edit.Plan) error {
+	moved := map[string]string{}
+	for _, f := range made.Files {
+		if f.From != "" && f.To != "" && f.From != f.To {
+			moved[made.Path(f.From)] = made.Path(f.To)
+		}
+	}
+	if len(moved) == 0 {
+		return nil
+	}
+	before, err := snap.Index(ctx, w.wait(ctx))
+	if err != nil {
+		return err
+	}
+	after, err := trial.Index(ctx, w.wait(ctx))
+	if err != nil {
+		return err
+	}
+	var broken []string
+	for from := range moved {
+		for _, importer := range before.Graph().Importers(from) {
+			now := after.ImportsOf(cmp.Or(moved[importer], importer))
+			for _, imp := range before.ImportsOf(importer) {
+				if slices.Contains(imp.Target.Files, from) &&
+					slices.ContainsFunc(now, func(same index.Import) bool { return same.Specifier == imp.Specifier && !same.Target.Found() }) {
+					broken = append(broken, fmt.Sprintf("the import of %q in %s", imp.Specifier, snap.Rel(importer)))
+				}
+			}
+		}
+	}
+	if slices.Sort(broken); broken != nil {
+		w.outcome.Incomplete("the server's edit moves a file, which breaks %s", text.Few(slices.Compact(broken), 5, ", "))
+	}
+	return nil
 }
 
 // about makes a clause that starts with "it" stand alone, as a note under a diff must.

@@ -151,6 +151,29 @@ func TestRenameThatMissesAUseIsIncomplete(t *testing.T) {
 	r.want("rename", `{"symbol": "Old", "newName": "New", "force": true}`, "[complete,total]", `[false,1]`)
 }
 
+// ruby-lsp counts the columns of a rename in bytes.
+func TestRenameThatIsSomeColumnsOffIsRefused(t *testing.T) {
+	r := newRig(t, false, func(r *rig) answers {
+		return answers{"textDocument/rename": always(obj{"documentChanges": []obj{r.change("a.go", 2, 5, 8, "New"), r.change("app/main.go", 4, 21, 24, "New")}}, nil)}
+	})
+	r.want("rename", `{"symbol": "Old", "newName": "New", "force": true, "apply": true}`, "reason", `"invalid"`)
+	r.wantFile("app/main.go", "shop.Old()")
+}
+
+// ruby-lsp moves the file of a class, and leaves what requires it.
+func TestRenameWhoseMoveBreaksAnImportIsIncomplete(t *testing.T) {
+	r := newRig(t, false, func(r *rig) answers {
+		return answers{"textDocument/rename": always(obj{"documentChanges": []obj{
+			r.change("a.go", 2, 5, 8, "New"), r.change("app/main.go", 4, 19, 22, "New"),
+			{"kind": "rename", "oldUri": r.uri("a.go"), "newUri": r.uri("new/new.go")},
+		}}, nil)}
+	})
+	if answer := r.call("rename", `{"symbol": "Old", "newName": "New", "apply": true}`); answer.Get("reason").Str != "incomplete" ||
+		!strings.Contains(answer.Get("message").Str, `the import of "shop" in app/main.go`) {
+		t.Errorf("the answer is %s", answer.Raw)
+	}
+}
+
 func TestRenameWithAFileMoveGoesInItsOrder(t *testing.T) {
 	r := newRig(t, false, func(r *rig) answers {
 		return answers{"textDocument/rename": always(obj{"documentChanges": []obj{

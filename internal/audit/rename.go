@@ -3,9 +3,11 @@ package audit
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -64,6 +66,10 @@ func (a *Audit) Rename(s Subject, newName string) (*Renaming, error) {
 	} else if f != nil {
 		members, r.Edit = f.members, f.edit()
 	}
+	if place := a.garbled(r.Edit, s.Name, newName); place != "" {
+		return nil, refusal.New(refusal.Invalid, "%s's edit would write %s into the middle of other text at %s; the server may count columns wrongly "+
+			"after a character outside ASCII, so move the name to a line without one, or use another server", own.From.Spec().Name, newName, place)
+	}
 	r.Outcome = n.outcome()
 	for _, member := range members {
 		r.Subjects, r.Unexplained = append(r.Subjects, member.subject), append(r.Unexplained, member.leftBehind(r.Edit)...)
@@ -79,6 +85,25 @@ func (a *Audit) Rename(s Subject, newName string) (*Renaming, error) {
 	}
 	a.settle(&r.Report, s.Name)
 	return r, nil
+}
+
+// garbled returns the first line on which an edit joins the new name to a part of a word that is not the old name, or "".
+// Touching a mention is all that the audit asks of an edit, and one that is a few columns off still does.
+func (a *Audit) garbled(e *edit.WorkspaceEdit, old, newName string) string {
+	byURI := editsByURI(e)
+	for _, uri := range slices.Sorted(maps.Keys(byURI)) {
+		m := a.Mapper(a.PathOf(uri))
+		inWord := func(at int) bool {
+			return at >= 0 && at < len(m.Content()) && m.Content()[at] < utf8.RuneSelf && text.IsWord(rune(m.Content()[at]))
+		}
+		for _, one := range byURI[uri] {
+			start, end := m.Offset(one.Range.Start), m.Offset(one.Range.End)
+			if one.NewText == newName && start <= end && string(m.Content()[start:end]) != old && (inWord(start-1) || inWord(end)) {
+				return fmt.Sprintf("%s:%d", a.snap.Rel(a.PathOf(uri)), one.Range.Start.Line+1)
+			}
+		}
+	}
+	return ""
 }
 
 // editsByURI returns the text edits of a WorkspaceEdit.
