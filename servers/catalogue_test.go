@@ -28,6 +28,20 @@ func TestTheManualSaysWhichServersAreRun(t *testing.T) {
 	}
 }
 
+func TestPhpactorIsNotReadyBeforeItHasIndexed(t *testing.T) {
+	i := &Instance{spec: &Spec{entry: catalogue().Servers["phpactor"]}}
+	i.expectReadiness()
+	if i.isReady(time.Now().Add(time.Minute)) {
+		t.Error("it is ready while it lists the files")
+	}
+	for _, kind := range []string{"begin", "report", "end"} {
+		i.observe(wire.Message{Method: "$/progress", Params: []byte(`{"token": "t", "value": {"kind": "` + kind + `"}}`)})
+		if ready := i.isReady(time.Now().Add(time.Minute)); ready != (kind == "end") {
+			t.Errorf("after %s, ready is %t", kind, ready)
+		}
+	}
+}
+
 func TestBareSettingsGoUnderTheServersSection(t *testing.T) {
 	for settings, want := range map[string]string{
 		`{"format":{"enabled":false}}`:          `{"enabled":false}`,
