@@ -107,12 +107,23 @@ func checkArchive(t *testing.T, work string) {
 	info, err := buildinfo.ReadFile(filepath.Join(work, ".local", "bin", "lspmux"))
 	must(t, err)
 	const doc = ".local/share/doc/lspmux/"
+	var grammars int
 	for _, module := range info.Deps {
-		read(doc + "licenses/" + module.Path + "@" + module.Version + "/*")
+		folder := doc + "licenses/" + module.Path + "@" + module.Version
+		if read(folder + "/*"); strings.HasPrefix(filepath.Base(module.Path), "tree-sitter-") {
+			grammars++
+			if licence := read(folder + "/LICENSE"); !strings.Contains(licence, "Copyright") || !strings.Contains(licence, "Permission is hereby granted") {
+				t.Errorf("the licence of %s lacks its notice or its terms", module.Path)
+			}
+		}
+	}
+	if grammars == 0 {
+		t.Error("the binary names no grammar's module")
 	}
 	for file, want := range map[string]string{
 		doc + "LICENSE": "MIT", doc + "licenses/go1*/LICENSE": "The Go Authors", doc + "licenses/sqlite/LICENSE": "disclaims copyright",
-		doc + "licenses/*/tree-sitter/go-tree-sitter*/src/unicode/LICENSE": "ICU", ".local/share/man/man1/lspmux.1": `.SS lspmux blast\-radius`,
+		doc + "licenses/*/tree-sitter/go-tree-sitter*/src/unicode/LICENSE": "ICU",
+		doc + "licenses/tree-sitter/LICENSE":                               "Max Brunsfeld\n\nPermission is hereby granted", ".local/share/man/man1/lspmux.1": `.SS lspmux blast\-radius`,
 	} {
 		if !strings.Contains(read(file), want) {
 			t.Errorf("%s lacks %q", file, want)

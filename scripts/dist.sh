@@ -45,12 +45,20 @@ go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}
 	while read -r module folder; do licences "$module" "$folder"; done
 sed -n '/disclaims copyright/,/share freely/{s/^\*\* \{0,1\}//p;/share freely/q;}' \
 	"$(go list -m -f '{{.Dir}}' github.com/mattn/go-sqlite3)/sqlite3-binding.h" | put "$doc/licenses/sqlite/LICENSE"
+# The binding holds a copy of tree-sitter's C library without that library's licence file. The terms
+# are the binding's own, under another copyright line, whose years go with the version.
+read -r binding folder < <(go list -m -f '{{.Version}} {{.Dir}}' github.com/tree-sitter/go-tree-sitter)
+if [[ $binding != v0.25.* ]]; then
+	echo "dist.sh: go-tree-sitter is now $binding; compare the copyright line in this script with tree-sitter's LICENSE of that version" >&2
+	exit 1
+fi
+sed 's/^Copyright .*/Copyright (c) 2018-2024 Max Brunsfeld/' "$folder/LICENSE" | put "$doc/licenses/tree-sitter/LICENSE"
 put "$doc/licenses/README" <<NOTE
-The licences of what is linked into lspmux $version: Go, SQLite and a folder for each Go module.
+The licences of what is linked into lspmux $version: Go, SQLite, tree-sitter and a folder for each Go module.
 A module is used unchanged, and \`go mod download FOLDER\` gives its source.
 
-tree-sitter's C library is compiled from the copy in go-tree-sitter. It is copyright Max Brunsfeld,
-under the MIT terms that stand in that module's folder, and holds parts of ICU, whose terms are there too.
+tree-sitter's C library is compiled from the copy in go-tree-sitter. It holds parts of ICU, whose terms
+are in that module's folder.
 NOTE
 
 # Folders are left out, so that unpacking changes the mode of none that exists.
