@@ -30,7 +30,6 @@ func (c *conn) notified(m wire.Message) {
 		c.endLingeringAudits()
 		err = c.didChange(params)
 	case "textDocument/didClose":
-		c.endLingeringAudits()
 		c.didClose(params.Get("textDocument.uri").Str)
 	case "workspace/didChangeConfiguration":
 		settings := json.RawMessage(params.Get("settings").Raw)
@@ -104,6 +103,9 @@ func (c *conn) didChange(params gjson.Result) error {
 
 func (c *conn) didClose(uri string) {
 	closed, other := c.spelling.closed(uri)
+	if doc := c.buffers[closed.client]; doc != nil && !doc.Saved() {
+		c.endLingeringAudits()
+	}
 	delete(c.buffers, closed.client)
 	if other != "" {
 		c.put(c.buffers[other])

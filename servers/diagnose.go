@@ -153,7 +153,7 @@ func (i *Instance) pull(path string, options gjson.Result, ask func(string, json
 	defer i.unlock()
 	var pushed []json.RawMessage
 	// What a server pushes beside its pulls comes from a check on save, and holds for the disk's text.
-	if entry, h := i.pushed[path], i.held[path]; h != nil && i.pulls() && (entry.version == h.version || saved(h.Document)) {
+	if entry, h := i.pushed[path], i.held[path]; h != nil && i.pulls() && (entry.version == h.version || h.Saved()) {
 		pushed = entry.items
 	}
 	d.Items = Union(d.pulled, pushed)

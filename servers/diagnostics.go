@@ -132,7 +132,7 @@ func (i *Instance) distribute(path string) {
 			r.withheld = true
 			i.refreshIn(swapSettle)
 		case i.loaded != nil && i.loaded.Owner != r.view.Owner && !agree(i.loaded, r.view):
-		case h != nil && doc == nil && !r.shown[path] && !saved(h.Document): // someone else's text
+		case h != nil && doc == nil && !r.shown[path] && !h.Saved(): // someone else's text
 		case h != nil && doc != nil && !text.Same(doc.Text, h.Text):
 		default:
 			i.report(r, path)

@@ -96,7 +96,7 @@ func (i *Instance) keeps(doc *Document, own *resident) bool {
 	if own != nil && own.view.Docs[doc.Path] == doc {
 		return true
 	}
-	return slices.ContainsFunc(i.residents, func(r *resident) bool { return r.view.Docs[doc.Path] != nil }) && saved(doc)
+	return slices.ContainsFunc(i.residents, func(r *resident) bool { return r.view.Docs[doc.Path] != nil }) && doc.Saved()
 }
 
 type documentID struct {
@@ -186,7 +186,7 @@ func (i *Instance) closeDocument(path string) {
 	if !h.Borrowed {
 		i.edits++
 	}
-	if matches(i.spec.entry.Reopen, path) && !saved(h.Document) {
+	if matches(i.spec.entry.Reopen, path) && !h.Saved() {
 		i.noteUnread(path)
 	}
 	delete(i.held, path)

@@ -47,7 +47,7 @@ type View struct {
 func agree(a, b *View) bool {
 	covered := func(v, other *View) bool {
 		for path, doc := range v.Docs {
-			if twin := other.Docs[path]; twin != nil && !text.Same(doc.Text, twin.Text) || twin == nil && !saved(doc) {
+			if twin := other.Docs[path]; twin != nil && !text.Same(doc.Text, twin.Text) || twin == nil && !doc.Saved() {
 				return false
 			}
 		}
@@ -56,8 +56,8 @@ func agree(a, b *View) bool {
 	return a == b || covered(a, b) && covered(b, a)
 }
 
-// saved reports whether opening the document hides nothing of the disk.
-func saved(doc *Document) bool {
+// Saved reports whether opening the document hides nothing of the disk.
+func (doc *Document) Saved() bool {
 	if doc.Borrowed {
 		return true
 	}
