@@ -9,16 +9,17 @@ import (
 	"lspmux/servers"
 )
 
-// completions merges lists of completions. One server's list can run to
+// completions replies with the lists as one. One server's list can run to
 // megabytes on every keystroke, so its origin is remembered instead of being
 // written into each item, and it is left unread unless the client needs a change.
-func (r *request) completions(replies []servers.Reply) json.RawMessage {
+func (r *request) completions(replies []servers.Reply) {
 	incomplete := false
 	var lists []servers.Reply
 	if len(replies) == 1 {
 		r.lastCompletion.Store(replies[0].From)
 		if !r.needsChange(replies[0]) {
-			return replies[0].Result
+			r.replyBy((*wire.Writer).SendSpent, wire.Reply(r.id, replies[0].Result, nil))
+			return
 		}
 	}
 	for _, reply := range replies {
@@ -44,7 +45,7 @@ func (r *request) completions(replies []servers.Reply) json.RawMessage {
 	if len(replies) == 1 && wire.View(replies[0].Result).IsObject() {
 		merged = object(replies[0].Result)
 	}
-	return merged.with("isIncomplete", incomplete).withRaw("items", string(items)).raw()
+	r.reply(merged.with("isIncomplete", incomplete).withRaw("items", string(items)).raw(), nil)
 }
 
 func (r *request) needsChange(reply servers.Reply) bool {

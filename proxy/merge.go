@@ -35,7 +35,7 @@ func (r *request) answer(replies []servers.Reply) {
 	var err error
 	switch r.policy.Shape {
 	case router.Completions:
-		r.reply(r.completions(replies), nil)
+		r.completions(replies)
 		return
 	case router.Completion:
 		r.reply(tag(r.completion(object(result), from), from).raw(), nil)

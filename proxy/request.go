@@ -100,23 +100,27 @@ func (r *request) spawn(f func()) {
 
 func (r *request) fail(err error) { r.reply(nil, err) }
 
-// reply answers the client. Only the first call counts.
 func (r *request) reply(result json.RawMessage, err error) {
-	if r.replied.Swap(true) {
-		return
-	}
 	switch {
 	case errors.Is(err, context.Canceled):
 		err = servers.ErrCancelled
 	case refusal.From(err) != nil:
 		err = augment.RPCError(err)
 	}
+	r.replyBy((*wire.Writer).Send, wire.Reply(r.id, result, err))
+}
+
+// replyBy answers the client. Only the first call counts.
+func (r *request) replyBy(send func(*wire.Writer, wire.Message), m wire.Message) {
+	if r.replied.Swap(true) {
+		return
+	}
 	r.mu.Lock()
 	if r.incoming[r.id] == r {
 		delete(r.incoming, r.id)
 	}
 	r.mu.Unlock()
-	r.out.Send(wire.Reply(r.id, result, err))
+	send(r.out, m)
 	r.cancel()
 	r.working.Done()
 }

@@ -3,10 +3,26 @@ package wire
 import (
 	"bytes"
 	"strconv"
+	"sync"
 )
 
 // From largeBody bytes on, a reply's result is passed on unread but for largeEdge bytes at each end.
 const largeBody, largeEdge = 64 << 10, 256
+
+// spare holds the memory of large replies that have been passed on. A completion list
+// comes with every keystroke, and collecting a megabyte costs more than forwarding it.
+var spare sync.Pool
+
+func newBody(length int) []byte {
+	if length < largeBody {
+		return make([]byte, length)
+	}
+	if b, ok := spare.Get().(*[]byte); ok && cap(*b) >= length && cap(*b) <= 2*length {
+		return (*b)[:length]
+	}
+	// What comes back starts at the result, and the next list may be a little longer.
+	return make([]byte, length, length+largeBody)
+}
 
 // parseLargeReply takes the result out of a reply whose only other members are
 // the version and a numeric id, by looking at the two ends alone. Scanning a

@@ -62,7 +62,7 @@ func (r *Reader) Read() (Message, error) {
 	if length > r.messageBytes {
 		return Message{}, r.skipBody(length)
 	}
-	body := make([]byte, length)
+	body := newBody(length)
 	if _, err := io.ReadFull(r.in, body); err != nil {
 		return Message{}, err
 	}

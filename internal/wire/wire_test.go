@@ -94,3 +94,30 @@ func TestWriterKeepsOrderAndGivesUpOnAPeerThatDoesNotRead(t *testing.T) {
 		t.Errorf("failed with %v", err)
 	}
 }
+
+// Replies wait in the queue of a slow client while later ones are read, so memory that is used again too early shows.
+func TestSpentMemoryIsUsedAgainOnlyOnceItIsWritten(t *testing.T) {
+	in, out, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	defer out.Close()
+	const batches, batch = 6, 4
+	result := func(n int) string { return `["` + strings.Repeat(string(rune('a'+n)), 1200<<10-n) + `"]` }
+	w, client := NewWriter(out, 64<<20, time.Minute, func(error) {}), NewReader(in, 2<<20, 1<<10)
+	for first := 0; first < batches*batch; first += batch {
+		for n := first; n < first+batch; n++ {
+			m, err := NewReader(strings.NewReader(frame(`{"jsonrpc":"2.0","id":1,"result":`+result(n)+`}`)), 2<<20, 1<<10).Read()
+			if err != nil {
+				t.Fatal(err)
+			}
+			w.SendSpent(m)
+		}
+		for n := first; n < first+batch; n++ {
+			if m, err := client.Read(); err != nil || string(m.Result) != result(n) {
+				t.Fatalf("reply %d is %.20s, %v", n, m.Result, err)
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"strconv"
@@ -23,10 +24,22 @@ type Writer struct {
 
 	mu      sync.Mutex
 	scratch []byte
-	queue   [][]byte
+	queue   []piece
 	queued  int
 	drained chan struct{} // not nil while a goroutine works the queue off
 	broken  bool
+}
+
+// piece is what is left to write of a part of a message.
+type piece struct {
+	rest  []byte
+	spent *[]byte // to be used again once rest is written
+}
+
+func (p piece) written() {
+	if p.spent != nil {
+		spare.Put(p.spent)
+	}
 }
 
 // NewWriter returns a writer to out. It calls fail once, on a goroutine of its
@@ -37,7 +50,12 @@ func NewWriter(out io.Writer, maxBytes int, patience time.Duration, fail func(er
 }
 
 // Send writes m. Its params or result must not change afterwards.
-func (w *Writer) Send(m Message) {
+func (w *Writer) Send(m Message) { w.send(m, false) }
+
+// SendSpent is Send for a reply to whose memory nothing else refers, so that a Reader may use it again.
+func (w *Writer) SendSpent(m Message) { w.send(m, true) }
+
+func (w *Writer) send(m Message, spent bool) {
 	var room [128]byte
 	head, payload := append(room[:0], `{"jsonrpc":"2.0"`...), m.Params
 	if m.ID != "" {
@@ -63,12 +81,16 @@ func (w *Writer) Send(m Message) {
 	frame = append(append(frame, "\r\n\r\n"...), head...)
 	if len(payload) < largeBody {
 		w.scratch = append(append(frame, payload...), '}')
-		w.put(w.scratch, true)
+		w.put(piece{rest: w.scratch}, true)
 		return
 	}
-	w.put(frame, true)
-	w.put(payload, false)
-	w.put([]byte("}"), false)
+	large := piece{rest: payload}
+	if spent {
+		large.spent = new([]byte(payload))
+	}
+	w.put(piece{rest: frame}, true)
+	w.put(large, false)
+	w.put(piece{rest: []byte("}")}, false)
 }
 
 func appendString(b []byte, s string) []byte {
@@ -80,23 +102,24 @@ func appendString(b []byte, s string) []byte {
 	return append(append(append(b, '"'), s...), '"')
 }
 
-// put writes or queues b, copying it first if its memory is reused.
-func (w *Writer) put(b []byte, reused bool) {
+// put writes or queues p, copying it first if its memory is reused.
+func (w *Writer) put(p piece, reused bool) {
 	if w.broken {
 		return
 	}
 	if w.drained == nil {
-		if b = b[w.tryWrite(b):]; len(b) == 0 {
+		if p.rest = p.rest[w.tryWrite(p.rest):]; len(p.rest) == 0 {
+			p.written()
 			return
 		}
 		w.drained = make(chan struct{})
 		go w.drain(w.drained)
 	}
 	if reused {
-		b = append([]byte(nil), b...)
+		p.rest = bytes.Clone(p.rest)
 	}
-	w.queue = append(w.queue, b)
-	if w.queued += len(b); w.queued > w.maxBytes {
+	w.queue = append(w.queue, p)
+	if w.queued += len(p.rest); w.queued > w.maxBytes {
 		w.breakOff(ErrStalled)
 	}
 }
@@ -108,6 +131,9 @@ func (w *Writer) breakOff(err error) {
 	}
 }
 
+// longestWrite bounds one write, which tells a slow reader from one that has stopped.
+const longestWrite = 1 << 20
+
 func (w *Writer) drain(done chan struct{}) {
 	defer close(done)
 	for {
@@ -117,14 +143,16 @@ func (w *Writer) drain(done chan struct{}) {
 			w.mu.Unlock()
 			return
 		}
-		// Bounded pieces tell a slow reader from one that has stopped.
-		b := w.queue[0][:min(len(w.queue[0]), 1<<20)]
-		if w.queue[0] = w.queue[0][len(b):]; len(w.queue[0]) == 0 {
+		next := w.queue[0]
+		if len(next.rest) > longestWrite {
+			next, w.queue[0].rest = piece{rest: next.rest[:longestWrite]}, next.rest[longestWrite:]
+		} else {
 			w.queue = w.queue[1:]
 		}
-		w.queued -= len(b)
+		w.queued -= len(next.rest)
 		w.mu.Unlock()
-		w.write(b)
+		w.write(next.rest)
+		next.written()
 	}
 }
 
