@@ -33,11 +33,12 @@ test-all:
 soak:
 	go test -count=1 -timeout 60m -v -run Soak ./internal/daemon -requests 200000 $(ARGS)
 
-# go test fuzzes one target of one package at a time.
+# go test fuzzes one target of one package at a time. Left to itself, it spends
+# nearly all of a short run shrinking the inputs that reach new code.
 fuzz:
 	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' . | sed 's|/[^/]*:func | |' | sort | while read -r package target; do \
 		echo "$$package $$target"; \
-		LSPMUX_TEST_TOOLS= go test $(ARGS) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$package" </dev/null || exit 1; \
+		LSPMUX_TEST_TOOLS= go test -fuzzminimizetime 30x $(ARGS) -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$package" </dev/null || exit 1; \
 	done
 
 lint:
