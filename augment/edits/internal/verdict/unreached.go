@@ -97,8 +97,8 @@ func (w *walk) reaches(s resolve.Symbol, seen map[place]bool) (reached bool) {
 			w.reached[at] = true
 		}
 	}()
-	// What overrides a member is reached through that one, which spares an audit of each of its many namesakes.
-	if w.overrides(s) {
+	// Entry points, hooks and overrides have many namesakes, and a search among those would be for nothing.
+	if r := rulesOf(w.view.Language(s.Path)); r != nil && (r.Entries.in(s.Name) || r.Hooks.in(s.Name)) && w.isCalledByName(s) || w.overrides(s) {
 		return true
 	}
 	// The index settles most declarations in the first file that it reads.
@@ -109,6 +109,19 @@ func (w *walk) reaches(s resolve.Symbol, seen map[place]bool) (reached bool) {
 	return f == nil || len(f.Doubts) > 0 || slices.ContainsFunc(f.Uses, func(site audit.Site) bool {
 		return site.Role != audit.Import && w.runs(s, site.Path, int32(site.Span.Start), seen)
 	})
+}
+
+// isCalledByName reports whether a declaration is an entry point, a test or a hook, which needs no search for uses.
+func (w *walk) isCalledByName(s resolve.Symbol) bool {
+	p, ok := w.PartAt(s.Path, int(s.Start))
+	if !ok {
+		return false
+	}
+	subject, quick := w.subjectOf(p), &Finding{Parts: []Part{p}}
+	if subject != nil {
+		w.called(quick, subject)
+	}
+	return len(quick.Doubts) > 0
 }
 
 // overrides reports whether the index is sure that a member overrides or implements another.
@@ -150,15 +163,8 @@ func (w *walk) judge(s resolve.Symbol) *Finding {
 		return f
 	}
 	p, ok := w.PartAt(s.Path, int(s.Start))
-	if !ok {
+	if !ok || w.isCalledByName(s) {
 		return nil
-	}
-	// What is called by its name needs no server.
-	if subject, quick := w.subjectOf(p), (&Finding{Parts: []Part{p}}); subject != nil {
-		if w.called(quick, subject); len(quick.Doubts) > 0 {
-			w.findings[at] = nil
-			return nil
-		}
 	}
 	f, err := w.Of(p)
 	if err != nil {
