@@ -8,7 +8,6 @@ import (
 	"lspmux/augment"
 	"lspmux/augment/edits/internal/verdict"
 	"lspmux/internal/audit"
-	"lspmux/internal/language"
 	"lspmux/internal/refusal"
 	"lspmux/internal/workspace"
 )
@@ -193,10 +192,4 @@ func doubtsOf(j *verdict.Judge, snap *workspace.Snapshot, f *verdict.Finding) (a
 		all = append(all, doubt{string(d.Reason), j.Say(d), mentionsOf(j, snap, d.Sites[:min(len(d.Sites), most)], 0)})
 	}
 	return all
-}
-
-// isSource reports whether a file is code that people write.
-func isSource(snap *workspace.Snapshot, file workspace.File) bool {
-	const head = 1024
-	return language.IsCode(file.Language) && !language.IsDerived(snap.Rel(file.Path), workspace.FileHead(file.Path, head))
 }

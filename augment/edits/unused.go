@@ -8,6 +8,7 @@ import (
 
 	"lspmux/augment"
 	"lspmux/augment/edits/internal/verdict"
+	"lspmux/internal/language"
 	"lspmux/internal/text"
 	"lspmux/internal/workspace"
 )
@@ -137,4 +138,10 @@ func runUnused(ctx context.Context, snap *workspace.Snapshot, p unusedParams) (*
 	}
 	r.Page(all, p.Paging)
 	return r, nil
+}
+
+// isSource reports whether a file is code that people write.
+func isSource(snap *workspace.Snapshot, file workspace.File) bool {
+	const head = 1024
+	return language.IsCode(file.Language) && !language.IsDerived(snap.Rel(file.Path), workspace.FileHead(file.Path, head))
 }
