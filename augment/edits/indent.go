@@ -59,44 +59,6 @@ func readSnippet(ctx context.Context, lang *ast.Language, given string) snippet 
 	return s
 }
 
-func isComment(tree *ast.Tree, start, end int) bool {
-	return !upTo(tree.Covering(start, end), "comment").IsZero()
-}
-
-// upTo returns n or the nearest node around it whose kind holds one of words.
-func upTo(n ast.Node, words ...string) ast.Node {
-	for !n.IsZero() && !kindHas(n, words...) {
-		n = n.Parent()
-	}
-	return n
-}
-
-func kindHas(n ast.Node, words ...string) bool {
-	return n.IsNamed() && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(n.Kind(), word) })
-}
-
-func isString(n ast.Node) bool {
-	if n.Kind() == "element" {
-		name := strings.ToLower(n.FirstChild().NamedChild(0).Text())
-		return name == "pre" || name == "textarea"
-	}
-	return kindHas(n, "string", "heredoc", "nowdoc", "text_block", "raw_text", "text_interpolation", "attribute_value", "template_literal", "regex") &&
-		!kindHas(n, "concatenated", "chained")
-}
-
-// inString reports whether the line that starts at offset starts inside a string.
-func inString(tree *ast.Tree, offset int) bool {
-	if tree == nil {
-		return false
-	}
-	for n := tree.Covering(offset-1, offset); !n.IsZero(); n = n.Parent() {
-		if isString(n) && n.End() > offset {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *snippet) dedent(margin string) {
 	for i := range s.lines {
 		if rest, ok := strings.CutPrefix(s.lines[i].margin, margin); ok {
@@ -213,38 +175,4 @@ func unitOf(tree *ast.Tree) string {
 		}
 	}
 	return stepOf(lines)
-}
-
-func lineStart(content []byte, offset int) int {
-	return max(bytes.LastIndexAny(content[:offset], "\r\n")+1, min(offset, len(content)-len(text.TrimBOM(content))))
-}
-
-// lineStop returns where the line of offset ends, before its line end.
-func lineStop(content []byte, offset int) int {
-	if n := bytes.IndexAny(content[offset:], "\r\n"); n >= 0 {
-		return offset + n
-	}
-	return len(content)
-}
-
-// marginAt returns the white space that leads the line of offset.
-func marginAt(content []byte, offset int) string {
-	rest := content[lineStart(content, offset):]
-	return string(rest[:len(rest)-len(bytes.TrimLeft(rest, " \t"))])
-}
-
-// startsLine reports whether only white space stands before offset on its line.
-func startsLine(content []byte, offset int) bool {
-	before := bytes.TrimRight(text.TrimBOM(content[:offset]), " \t")
-	return len(before) == 0 || before[len(before)-1] == '\n' || before[len(before)-1] == '\r'
-}
-
-// wholeLines widens a span that is alone on its lines to all of them, with the last line end.
-func wholeLines(content []byte, s ast.Span) ast.Span {
-	rest := bytes.TrimLeft(content[s.End:], " \t")
-	after := bytes.TrimPrefix(bytes.TrimPrefix(rest, []byte("\r")), []byte("\n"))
-	if !startsLine(content, s.Start) || len(rest) > 0 && len(after) == len(rest) {
-		return s
-	}
-	return ast.Span{Start: lineStart(content, s.Start), End: len(content) - len(after)}
 }

@@ -241,7 +241,7 @@ func (r *removal) withComment(s ast.Span) ast.Span {
 
 func (r *removal) withSpace(s ast.Span) ast.Span {
 	source := r.Source
-	if !startsLine(source, s.Start) || len(bytes.TrimSpace(source[s.End:lineStop(source, s.End)])) > 0 {
+	if !startsLine(source, s.Start) || !endsLine(source, s.End) {
 		if rest := bytes.TrimLeft(source[s.End:], " \t"); source[s.End-1] == ',' && lineStop(source, s.End) > len(source)-len(rest) || startsLine(source, s.Start) {
 			s.End = len(source) - len(rest)
 		} else {

@@ -67,10 +67,6 @@ func (r *rewriting) commaBefore(n ast.Node) ast.Node {
 	return comma
 }
 
-func endsLine(source []byte, at int) bool {
-	return len(bytes.TrimSpace(source[at:lineStop(source, at)])) == 0
-}
-
 // closeGaps adds to deletions of whole lines the blank lines that would otherwise double, or open or close a block.
 func closeGaps(source []byte, changes []edit.Change) {
 	for first := 0; first < len(changes); {
@@ -88,29 +84,4 @@ func closeGaps(source []byte, changes []edit.Change) {
 		}
 		first = last + 1
 	}
-}
-
-// withGap adds to whole lines that go the blank lines on one side of them.
-func withGap(source []byte, lines ast.Span) ast.Span {
-	above, below := lines, lines
-	for above.Start > lineStart(source, 0) {
-		start := lineStart(source, len(bytes.TrimSuffix(bytes.TrimSuffix(source[:above.Start], []byte("\n")), []byte("\r"))))
-		if len(bytes.TrimSpace(source[start:above.Start])) > 0 || start == above.Start {
-			break
-		}
-		above.Start = start
-	}
-	for below.End < len(source) && len(bytes.TrimSpace(source[below.End:lineStop(source, below.End)])) == 0 {
-		below.End = wholeLines(source, ast.Span{Start: below.End, End: below.End}).End
-	}
-	before, after := bytes.TrimSpace(bytes.TrimPrefix(source[:above.Start], []byte("\ufeff"))), bytes.TrimSpace(source[below.End:])
-	opens := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], "{(:")
-	closes := len(after) == 0 || bytes.ContainsAny(after[:1], "})") || bytes.HasPrefix(after, []byte("end")) && len(marginAt(source, below.End)) < len(marginAt(source, lines.Start))
-	switch {
-	case opens && closes:
-		return ast.Span{Start: above.Start, End: below.End}
-	case closes, !opens && lines.Start-above.Start < below.End-lines.End:
-		return above
-	}
-	return below
 }
