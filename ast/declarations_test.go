@@ -2,6 +2,8 @@ package ast
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -9,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -218,7 +221,15 @@ func FuzzShape(f *testing.F) {
 		}
 		declarations := shape.Headings
 		if Builtin(language) != nil {
-			tree := parseAs(t, language, string(source))
+			// A grammar's recovery from errors may go round in circles, and must then be stoppable.
+			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+			defer cancel()
+			tree, err := Builtin(language).Parse(ctx, source)
+			if errors.Is(err, context.DeadlineExceeded) {
+				return
+			} else if err != nil {
+				t.Fatal(err)
+			}
 			if declarations, err = tree.AllDeclarations(t.Context()); err != nil {
 				t.Fatal(err)
 			}

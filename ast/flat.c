@@ -3,6 +3,7 @@
 // headers are not on the include path, so the few that are used are declared here.
 
 #include "flat.h"
+#include <setjmp.h>
 #include <stdlib.h>
 
 typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
@@ -13,6 +14,13 @@ typedef struct {
   int encoding;
   void *decode;
 } TSInput;
+typedef struct TSLexer {
+  int32_t lookahead;
+  uint16_t result_symbol;
+  void (*advance)(struct TSLexer *, bool);
+  void *mark_end, *get_column, *is_at_included_range_start;
+  bool (*eof)(const struct TSLexer *);
+} TSLexer;
 typedef struct { void *payload; uint32_t current_byte_offset; bool has_error; } TSParseState;
 typedef struct { void *payload; bool (*progress)(TSParseState *); } TSParseOptions;
 typedef struct { TSNode node; uint32_t index; } TSQueryCapture;
@@ -59,7 +67,12 @@ typedef struct {
   const arena *memory;
   size_t most_bytes;
   bool overgrown, ended;
+  void (*advance)(TSLexer *, bool); // the lexer's own
+  uint32_t overruns;
+  jmp_buf escape;
 } source;
+
+static __thread source *reading;
 
 static bool must_end(source *s) {
   s->overgrown |= arena_held(s->memory) > s->most_bytes;
@@ -78,6 +91,30 @@ static const char *read_source(void *payload, uint32_t offset, TSPoint point, ui
 
 static bool stopped(TSParseState *state) { return must_end(state->payload); }
 
+// Some scanners read on at the end of the text until they see white space, as Kotlin's does
+// in an annotation, and the parser never gets to ask whether to stop. One that keeps at it
+// is shown a line end now and then. If that does not help, it is left when the parse must end.
+static void advance_within(TSLexer *lexer, bool skip) {
+  enum { PATIENCE = 1024 };
+  source *s = reading;
+  if ((lexer->lookahead != 0 && lexer->lookahead != '\n') || !lexer->eof(lexer)) {
+    s->advance(lexer, skip);
+    return;
+  }
+  lexer->lookahead = ++s->overruns % PATIENCE ? 0 : '\n';
+  if (lexer->lookahead && must_end(s)) longjmp(s->escape, 1);
+}
+
+// Everything of the parser's is in the arena, so leaving it halfway loses nothing.
+static void *parse_until_end(void *parser, source *s) {
+  TSLexer *lexer = parser; // its first member
+  s->advance = lexer->advance;
+  lexer->advance = advance_within;
+  reading = s;
+  if (setjmp(s->escape)) return NULL;
+  return ts_parser_parse_with_options(parser, NULL, (TSInput){s, read_source, 0, NULL}, (TSParseOptions){s, stopped});
+}
+
 flat_parsed flat_parse(const void *language, const char *text, uint32_t length,
                        const TSRange *ranges, uint32_t range_count, const int32_t *stop, size_t most_bytes) {
   arena *memory = arena_open();
@@ -85,8 +122,7 @@ flat_parsed flat_parse(const void *language, const char *text, uint32_t length,
   void *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   if (range_count) ts_parser_set_included_ranges(parser, ranges, range_count);
-  void *tree = ts_parser_parse_with_options(parser, NULL, (TSInput){&s, read_source, 0, NULL},
-                                            (TSParseOptions){&s, stopped});
+  void *tree = parse_until_end(parser, &s);
   ts_parser_delete(parser);
   arena_close();
   if (s.ended) tree = NULL;

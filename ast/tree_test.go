@@ -105,6 +105,15 @@ func TestParseSpans(t *testing.T) {
 	}
 }
 
+// Kotlin's scanner reads an annotation up to white space, and does not look for the end of the text.
+func TestAScannerThatReadsPastTheEndComesBack(t *testing.T) {
+	for _, source := range []string{"class A {\n  val x = 1\n  @Inject", "class A\n@", "class A {\n  val x = 1\n  @Named(a"} {
+		if declarations, err := parseAs(t, "kotlin", source).Declarations(); err != nil || strings.Contains(source, "A\n") && len(declarations) == 0 {
+			t.Errorf("%q declares %v, %v", source, declarations, err)
+		}
+	}
+}
+
 func TestParseStops(t *testing.T) {
 	source := []byte(strings.Repeat("f(1);", 2_000_000))
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
