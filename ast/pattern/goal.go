@@ -40,7 +40,7 @@ func (c *compiler) goal(r Reading, n ast.Node) goal {
 		}
 	}
 	if written := r.Text(n); len(g.children) == 0 && (g.named || written == n.Kind() && hasOneSpelling(c.lang, written)) {
-		g.text = strings.ReplaceAll(written, "\r", "")
+		g.text = withPlainLineEnds(written)
 	}
 	return g
 }

@@ -133,10 +133,15 @@ func (a aligner) skipsExtra(n ast.Node) bool {
 
 // reads compares a leaf with a goal's text, whatever the file's line ends.
 func reads(leaf []byte, want string) bool {
-	if len(leaf) <= len(want) || len(leaf) > 2*len(want)+1 || bytes.IndexByte(leaf, '\r') < 0 {
+	if len(leaf) < len(want) || len(leaf) > 2*len(want)+1 || bytes.IndexByte(leaf, '\r') < 0 {
 		return string(leaf) == want
 	}
-	return strings.TrimSuffix(text.WithLF(string(leaf)), "\r") == want
+	return withPlainLineEnds(string(leaf)) == want
+}
+
+// withPlainLineEnds gives a leaf LF line ends. A line comment takes in the CR of the CRLF behind it.
+func withPlainLineEnds(leaf string) string {
+	return strings.ReplaceAll(text.WithLF(strings.TrimSuffix(leaf, "\r")), "\r", "\n")
 }
 
 func (a aligner) children(goals []goal, parent ast.Node) bool {
