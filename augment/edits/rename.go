@@ -32,7 +32,7 @@ func declareRename() *augment.Operation {
 		Name:    "rename",
 		Summary: "Rename a symbol everywhere, through its language server",
 		Description: "The server's edit is held against the index's mentions of the name. It is refused as incomplete while one is " +
-			"unexplained, and as invalid if the new name collides with another, unless forced. Strings and comments stay as they are.",
+			"unexplained, and as invalid if the new name collides with another, unless forced. Strings and comments stay as they are, but for Python's doctests.",
 		Keywords: "change name refactor identifier variable function class",
 		Example:  `{"symbol": "Cart/total", "newName": "sum"}`,
 		Main:     "symbol newName",

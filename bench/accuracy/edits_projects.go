@@ -42,7 +42,9 @@ func gradeGoEdits(r *measure.Run) {
 
 func gradePythonEdits(r *measure.Run) {
 	p := editable{language: "python", server: "pyright-langserver", isSource: isPythonSource}
-	p.name, p.dir = pythonProject(r)
+	if p.name, p.dir = pythonProject(r); r.Corpus == "" { // its second package uses the first, and its tests run both
+		r.Must(os.CopyFS(filepath.Join(p.dir, "tlz"), os.DirFS(filepath.Join(r.Data("toolz"), "..", "tlz"))))
+	}
 	p.importing = func(source, name string) string {
 		return source + "\n\nimport colorsys\n\n\ndef " + name + "():\n    return colorsys.ONE_THIRD\n"
 	}

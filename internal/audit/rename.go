@@ -73,6 +73,7 @@ func (a *Audit) Rename(s Subject, newName string) (*Renaming, error) {
 	r.Outcome = n.outcome()
 	for _, member := range members {
 		r.Subjects, r.Unexplained = append(r.Subjects, member.subject), append(r.Unexplained, member.leftBehind(r.Edit)...)
+		r.Unexplained = append(r.Unexplained, member.leftInDoctests()...)
 		for _, l := range member.all {
 			switch {
 			case l.answered:

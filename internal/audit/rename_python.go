@@ -47,6 +47,7 @@ func (n *inquiry) pythonFamily(newName string) (*family, error) {
 		}
 	}
 	f.carryFurther(newName)
+	f.carryIntoDoctests(newName)
 	return f, nil
 }
 
