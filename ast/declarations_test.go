@@ -204,11 +204,7 @@ func checkShape(declarations []Declaration, size int) error {
 // FuzzShape starts from each language's case, whole and cut at many places.
 func FuzzShape(f *testing.F) {
 	for _, language := range append(Builtins(), "markdown") {
-		content, err := os.ReadFile(filepath.Join("..", "testdata", "ops", "syntax", language+".txtar"))
-		if err != nil {
-			f.Fatalf("each built-in language needs a case: %v", err)
-		}
-		source := txtar.Parse(content).Files[0].Data
+		source := sampleOf(f, language)
 		for cut := 0; cut < len(source); cut += 97 {
 			f.Add(language, source[:len(source)-cut])
 			f.Add(language, bytes.Join([][]byte{source[:cut/2], source[cut:]}, nil))
@@ -256,4 +252,14 @@ func FuzzShape(f *testing.F) {
 			d.DocText(source)
 		}
 	})
+}
+
+// sampleOf returns the source of a language's case.
+func sampleOf(t testing.TB, language string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join("..", "testdata", "ops", "syntax", language+".txtar"))
+	if err != nil {
+		t.Fatalf("each built-in language needs a case: %v", err)
+	}
+	return txtar.Parse(content).Files[0].Data
 }

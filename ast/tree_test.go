@@ -105,11 +105,16 @@ func TestParseSpans(t *testing.T) {
 	}
 }
 
-// Kotlin's scanner reads an annotation up to white space, and does not look for the end of the text.
-func TestAScannerThatReadsPastTheEndComesBack(t *testing.T) {
-	for _, source := range []string{"class A {\n  val x = 1\n  @Inject", "class A\n@", "class A {\n  val x = 1\n  @Named(a"} {
-		if declarations, err := parseAs(t, "kotlin", source).Declarations(); err != nil || strings.Contains(source, "A\n") && len(declarations) == 0 {
-			t.Errorf("%q declares %v, %v", source, declarations, err)
+// Kotlin's scanner, for one, reads an annotation up to white space and does not look for the end of the text.
+func TestATextMayEndAnywhere(t *testing.T) {
+	for _, language := range Builtins() {
+		source := sampleOf(t, language)
+		for end := range len(source) {
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+			_, err := Builtin(language).Parse(ctx, source[:end])
+			if cancel(); err != nil {
+				t.Fatalf("%s that ends in %q: %v", language, source[max(end-20, 0):end], err)
+			}
 		}
 	}
 }
