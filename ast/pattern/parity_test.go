@@ -52,6 +52,9 @@ func TestSameMatchesAsAstGrep(t *testing.T) {
 					matches, err := matcher.all(t.Context(), tree)
 					must(t, err)
 					for _, m := range matches {
+						if inMacro(m.Node) {
+							continue
+						}
 						captures := map[string]ast.Span{}
 						for _, c := range m.Captures {
 							captures[c.Name] = c.Span()
@@ -65,6 +68,16 @@ func TestSameMatchesAsAstGrep(t *testing.T) {
 			}
 		})
 	}
+}
+
+// inMacro reports whether a node is among the tokens of a Rust macro, where ast-grep sees no code.
+func inMacro(n ast.Node) bool {
+	for n = n.Parent(); !n.IsZero(); n = n.Parent() {
+		if n.Kind() == "macro_invocation" || n.Kind() == "macro_definition" {
+			return true
+		}
+	}
+	return false
 }
 
 // sample copies up to 60 files, spread over those that match glob, and parses them.
