@@ -110,7 +110,7 @@ func (m *move) checkOtherFolders(ctx context.Context) {
 	for _, path := range m.files {
 		if lang := m.view.Language(path); !asked[language.Family(lang)] {
 			asked[language.Family(lang)] = true
-			m.outcome.Skip(m.snap, elsewhere.Mentioning(lang, strings.TrimSuffix(filepath.Base(m.from), filepath.Ext(m.from)))...)
+			m.outcome.Skip(m.snap, elsewhere.Mentioning(ctx, lang, strings.TrimSuffix(filepath.Base(m.from), filepath.Ext(m.from)))...)
 		}
 	}
 }

@@ -197,7 +197,9 @@ func (n *inquiry) outcome() augment.Outcome {
 		o.Incomplete("not every mention of %s was examined: %v", n.subject.Name, n.unread)
 	}
 	if !n.isLocal(n.subject) {
-		unseen := n.beyond().Mentioning(n.index.Language(n.subject.Path), n.subject.Name)
+		ctx, cancel := n.index.Context()
+		defer cancel()
+		unseen := n.beyond().Mentioning(ctx, n.index.Language(n.subject.Path), n.subject.Name)
 		o.Skip(n.snap, slices.DeleteFunc(unseen, func(file workspace.Skipped) bool { return !n.keeps(file.Path) })...)
 	}
 	return o
