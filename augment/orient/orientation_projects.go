@@ -77,14 +77,21 @@ func (s *survey) readProjects() {
 	slices.SortStableFunc(s.found.Unread, func(a, b unread) int { return compareAside(a.Path, b.Path) })
 }
 
+const longestCause = 160
+
 func (s *survey) cannotRead(path, cause string) {
 	s.found.Incomplete("some declarations could not be read; open the files that are named")
-	s.found.Unread = append(s.found.Unread, unread{s.snap.Rel(path), text.Clip(cause, 160)})
+	s.found.Unread = append(s.found.Unread, unread{s.snap.Rel(path), text.Clip(cause, longestCause)})
 }
 
 func (s *survey) readDependencies(m *manifest.Manifest) {
 	for _, cause := range m.Unread {
-		s.cannotRead(m.Path, cause)
+		// Every module of a Maven project inherits what its top one lacks.
+		if !slices.ContainsFunc(s.found.Unread, func(u unread) bool {
+			return u.Cause == text.Clip(cause, longestCause) && text.Within(filepath.Dir(s.snap.Resolve(u.Path)), m.Path)
+		}) {
+			s.cannotRead(m.Path, cause)
+		}
 	}
 	var groups []dependencyGroup
 	for _, d := range m.Dependencies {
