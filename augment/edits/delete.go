@@ -142,7 +142,7 @@ func (p deleteParams) permits(r *deleteResult, usedAt string, batch *batch) bool
 			reasons = slices.Insert(reasons, 0, "it is used at "+usedAt)
 		}
 		r.Note("forced, overriding the verdict %s: %s", r.Verdict, strings.Join(reasons, ", "))
-	case usedAt == "" && r.Complete && (p.Apply || p.Check || p.Cascade || p.Despite != nil || batch != nil):
+	case usedAt == "" && r.Complete && !slices.ContainsFunc(reasons, cannotBeRuledOut) && (p.Apply || p.Check || p.Cascade || p.Despite != nil || batch != nil):
 		r.Note("nothing was deleted; if you can rule these doubts out, pass despite %s", strings.Join(reasons, ","))
 		return false
 	default:
@@ -152,6 +152,11 @@ func (p deleteParams) permits(r *deleteResult, usedAt string, batch *batch) bool
 		return false
 	}
 	return true
+}
+
+// cannotBeRuledOut reports whether a doubt is one that despite does not take.
+func cannotBeRuledOut(reason string) bool {
+	return reason == string(verdict.Incomplete) || reason == string(verdict.Unexplained)
 }
 
 // declarationAt returns the declaration that a target is, or refers to.

@@ -28,6 +28,9 @@ func (j *Judge) inherited(f *Finding, s *subject) {
 	if !s.member || s.symbol.Flags&facts.Private != 0 && s.facts.Language != "python" || strings.HasPrefix(s.Name, "#") {
 		return
 	}
+	if s.rules.Creates.compiled != nil && slices.ContainsFunc(j.lineage(s.owner), func(t resolve.Symbol) bool { return j.hasBusyMetaclass(s.rules, t) }) {
+		f.doubt(Registered, nil, "the metaclass of its type may collect its members").remote = true
+	}
 	if sites := j.contracts(s); len(sites) > 0 {
 		if f.doubt(Implicit, sites, "it may help a type to satisfy an interface"); !j.Exhaustive {
 			return
@@ -46,15 +49,21 @@ var metaclass = lazy(`\bmetaclass\s*=\s*[\pL\pN_.]*`)
 
 // registers reports whether a type may collect itself or its subtypes as they are declared.
 func (j *Judge) registers(r *rules, t resolve.Symbol) bool {
+	return r.Registers.in(j.textOf(t)) || j.hasBusyMetaclass(r, t)
+}
+
+// hasBusyMetaclass reports whether a type names a metaclass that may take part in making it, or look into it.
+func (j *Judge) hasBusyMetaclass(r *rules, t resolve.Symbol) bool {
 	source := j.textOf(t)
-	return r.Registers.in(source) || slices.ContainsFunc(metaclass.compiled().FindAllStringIndex(source, -1), func(at []int) bool {
+	return slices.ContainsFunc(metaclass.compiled().FindAllStringIndex(source, -1), func(at []int) bool {
 		answer := j.view.Resolver().Definition(t.Path, int(t.Declaration.Range.Start)+at[1]-1)
 		if answer.Outcome != resolve.Resolved || len(answer.Targets) != 1 || answer.Targets[0].Index < 0 || answer.Targets[0].Kind != facts.Type {
 			return !r.PlainMetaclasses.in(source[at[0]+strings.LastIndexAny(source[at[0]:at[1]], "=. ")+1 : at[1]])
 		}
 		return slices.ContainsFunc(j.lineage(answer.Targets[0].Symbol), func(meta resolve.Symbol) bool {
 			f, own := j.view.Facts(meta.Path), j.textOf(meta)
-			return own == "" || r.Creates.in(own) || j.isDecorated(meta) || slices.ContainsFunc(f.Scopes[meta.Body].Bases, func(base facts.Ref) bool {
+			looksIn := func(l lookup) bool { return meta.Declaration.Full.Holds(int32(l.start)) }
+			return own == "" || r.Creates.in(own) || slices.ContainsFunc(j.lookupsIn(r, meta.Path), looksIn) || j.isDecorated(meta) || slices.ContainsFunc(f.Scopes[meta.Body].Bases, func(base facts.Ref) bool {
 				use := lastUse(f, base)
 				return use == nil || !j.isType(meta.Path, use) && !r.PlainMetaclasses.in(use.Name)
 			})
