@@ -178,13 +178,17 @@ func benchProxy(r *measure.Run) {
 	closeAll(r, direct, relayed, proxied)
 
 	direct, proxied = connect(r, dir, env, nil, r.Tool("gopls")), connect(r, dir, env, nil, r.Lspmux(), "--stdio")
-	proxied.ask("textDocument/hover")
-	direct.ask("textDocument/hover")
-	time.Sleep(5 * time.Second) // both servers finish checking the package
+	relayed = connect(r, dir, env, nil, stub[0], relayArgument, r.Tool("gopls"))
+	for _, p := range []*peer{proxied, direct, relayed} {
+		p.ask("textDocument/hover")
+	}
+	time.Sleep(5 * time.Second) // the servers finish checking the package
 	r.CheckMemory("idle memory, servers aside", r.Resident(proxied.Cmd.Process.Pid), 30)
-	checkRoundTrip(r, "hover on gopls, a function of the same file, against direct", 1.1, roundTrips(r, "textDocument/hover", 100, direct, proxied))
+	times := roundTrips(r, "textDocument/hover", 100, direct, proxied, relayed)
+	checkRoundTrip(r, "hover on gopls, a function of the same file, against direct", 1.1, times)
+	r.Note("the same through the byte relay", "%.2f×, %s", measure.Ratio(times[2], times[0]), measure.Duration(times[2]))
 	direct.pointAt("ToUpper")
 	proxied.pointAt("ToUpper")
 	checkRoundTrip(r, "hover on gopls, a library function, against direct", 1.1, roundTrips(r, "textDocument/hover", 10, direct, proxied))
-	closeAll(r, direct, proxied)
+	closeAll(r, direct, proxied, relayed)
 }
