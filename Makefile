@@ -6,6 +6,11 @@ FUZZTIME ?= 30s
 LSPMUX_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lspmux-dev/tools
 export LSPMUX_TOOLS
 
+# cgo compiles with -fPIC, under which GCC inlines none of the parser's exported functions.
+ifeq ($(shell uname),Linux)
+export CGO_CFLAGS ?= -O2 -g -fno-semantic-interposition
+endif
+
 # Go itself records no commit under GOFLAGS=-buildvcs=false or in a Git worktree.
 # A copy of the source with no .git must not take the commit of a repository around it.
 VERSION := $(shell test -e .git && git describe --tags --long --always --dirty --abbrev=12 | tr -c 'A-Za-z0-9._+\n' -)

@@ -94,15 +94,20 @@ static bool stopped(TSParseState *state) { return must_end(state->payload); }
 // Some scanners read on at the end of the text until they see white space, as Kotlin's does
 // in an annotation, and the parser never gets to ask whether to stop. One that keeps at it
 // is shown a line end now and then. If that does not help, it is left when the parse must end.
-static void advance_within(TSLexer *lexer, bool skip) {
+static void advance_near_end(TSLexer *lexer, bool skip) {
   enum { PATIENCE = 1024 };
   source *s = reading;
-  if ((lexer->lookahead != 0 && lexer->lookahead != '\n') || !lexer->eof(lexer)) {
+  if (!lexer->eof(lexer)) {
     s->advance(lexer, skip);
     return;
   }
   lexer->lookahead = ++s->overruns % PATIENCE ? 0 : '\n';
   if (lexer->lookahead && must_end(s)) longjmp(s->escape, 1);
+}
+
+// This runs for every character, so all but a test and a jump is kept out of it.
+static void advance_within(TSLexer *lexer, bool skip) {
+  (lexer->lookahead == 0 || lexer->lookahead == '\n' ? advance_near_end : reading->advance)(lexer, skip);
 }
 
 // Everything of the parser's is in the arena, so leaving it halfway loses nothing.
@@ -131,7 +136,9 @@ flat_parsed flat_parse(const void *language, const char *text, uint32_t length,
 
 // flat_copy writes the nodes in preorder and returns their number, or 0 if they nest too deep.
 uint32_t flat_copy(const void *tree, flat_node *out, uint32_t capacity, const uint16_t *kinds, uint16_t error_kind) {
-  TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
+  TSNode root = ts_tree_root_node(tree);
+  TSTreeCursor cursor = ts_tree_cursor_new(root);
+  bool broken = ts_node_has_error(root); // a missing node counts as an error
   int32_t count = 0, parent = -1, depth = 0;
   while ((uint32_t)count < capacity) {
     TSNode n = ts_tree_cursor_current_node(&cursor);
@@ -140,8 +147,8 @@ uint32_t flat_copy(const void *tree, flat_node *out, uint32_t capacity, const ui
     out[count] = (flat_node){
         ts_node_start_byte(n), ts_node_end_byte(n), parent, count + 1,
         error ? error_kind : kinds[symbol], (uint8_t)ts_tree_cursor_current_field_id(&cursor),
-        (ts_node_is_named(n) ? FLAT_NAMED : 0) | (ts_node_is_missing(n) ? FLAT_MISSING : 0) |
-            (ts_node_is_extra(n) ? FLAT_EXTRA : 0) | (error || ts_node_has_error(n) ? FLAT_HAS_ERROR : 0)};
+        (ts_node_is_named(n) ? FLAT_NAMED : 0) | (broken && ts_node_is_missing(n) ? FLAT_MISSING : 0) |
+            (ts_node_is_extra(n) ? FLAT_EXTRA : 0) | (error || (broken && ts_node_has_error(n)) ? FLAT_HAS_ERROR : 0)};
     count++;
     if (ts_tree_cursor_goto_first_child(&cursor)) {
       parent = count - 1;
