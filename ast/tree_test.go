@@ -109,7 +109,7 @@ func TestParseSpans(t *testing.T) {
 func TestATextMayEndAnywhere(t *testing.T) {
 	for _, language := range Builtins() {
 		source := sampleOf(t, language)
-		for end := range len(source) {
+		for end := range source {
 			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 			_, err := Builtin(language).Parse(ctx, source[:end])
 			if cancel(); err != nil {
