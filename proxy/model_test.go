@@ -3,6 +3,7 @@ package proxy_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -124,23 +125,24 @@ func examine(t *testing.T, caps string, declared ...obj) *examiner {
 			s.Notify("textDocument/publishDiagnostics", raw(parse(m.Params).Get(`{textDocument.uri,textDocument.version,"diagnostics":[]}`).Raw))
 		}
 	}
-	for _, capabilities := range declared {
+	known := map[string][]any{}
+	for n, capabilities := range declared {
+		// Servers answer at once, in any order, so each has its own numbers.
+		own := &model.Inventor{Model: e.model, Random: rand.New(rand.NewPCG(2, uint64(n))), Client: e.server.Client, Known: known}
 		script := lsptest.Script{Capabilities: capabilities, Answer: answers{}, Notified: push}
 		for _, request := range e.model.Requests {
-			script.Answer[request.Method] = func(_ *lsptest.Server, m wire.Message) (any, error) { return e.answerFrom(e.server, m) }
+			script.Answer[request.Method] = func(_ *lsptest.Server, m wire.Message) (any, error) { return e.answerFrom(own, m) }
 		}
 		delete(script.Answer, "initialize")
 		scripts = append(scripts, script)
 	}
 	e.rig = start(t, setup{files: shapes, caps: caps, scripts: scripts, settings: obj{"editor": obj{"lenses": []string{"references", "complexity"}}}})
 	uri, source := e.uri("a.go"), text.NewMapper([]byte(e.read("a.go")))
-	known := func() map[string][]any {
-		return map[string][]any{
-			"DocumentUri": {uri}, "URI": {uri}, "Command.command": {"fix", "editor.action"}, "WorkspaceSymbolParams.query": {"Square", "unit"},
-			"FileCreate.uri": {uri}, "FileDelete.uri": {uri}, "FileRename.oldUri": {uri}, "DocumentOnTypeFormattingParams.ch": {"}"},
-		}
-	}
-	e.editor.Known, e.server.Known = known(), known()
+	maps.Copy(known, map[string][]any{
+		"DocumentUri": {uri}, "URI": {uri}, "Command.command": {"fix", "editor.action"}, "WorkspaceSymbolParams.query": {"Square", "unit"},
+		"FileCreate.uri": {uri}, "FileDelete.uri": {uri}, "FileRename.oldUri": {uri}, "DocumentOnTypeFormattingParams.ch": {"}"},
+	})
+	e.editor.Known, e.server.Known = maps.Clone(known), known
 	for _, word := range regexp.MustCompile(`Shape|Square|Area|times|side`).FindAllIndex(source.Content(), -1) {
 		e.editor.Known["Position"] = append(e.editor.Known["Position"], source.Position(word[0]))
 		e.editor.Known["Range"] = append(e.editor.Known["Range"], source.Range(word[0], word[1]))
@@ -162,16 +164,18 @@ func (e *examiner) askAll(rounds int) map[string]bool {
 			method.Method == "codeAction/resolve" && !model.Has(e.client, model.Use{Name: "CodeAction"}.Need("")) {
 			continue
 		}
-		times := rounds
+		times, served := rounds, true
 		if method.Method == "textDocument/diagnostic" { // each waits for a pushing server to fall silent
 			times = 4
 		}
-		for range times {
+		// Some are rarely answered: most invented edits, for one, are more than a bare client can take.
+		for n := 0; n < times || !full[method.Method] && served && n < 20*times; n++ {
 			result, err := e.Call(e.ctx, method.Method, e.invent(e.editor, method.Method, method.Params))
 			if code := wire.Code(err); err != nil {
 				if code != wire.CodeRequestFailed && code != -32601 && code != -32602 {
 					e.fault(method.Method, err.Error(), nil)
 				}
+				served = code != -32601
 				continue
 			}
 			full[method.Method] = full[method.Method] || !wire.IsEmpty(result)

@@ -37,12 +37,14 @@ func (i *Instance) Fixable(ctx context.Context, terms Request, path string) Diag
 	release, _ := i.Hold(ctx, terms) // Diagnose meets the same failure
 	defer release()
 	d := i.Diagnose(ctx, terms, []string{path})[path]
-	i.mu.Lock()
-	pushes := !i.pulls()
-	i.unlock()
+	unpushed := func() bool {
+		i.mu.Lock()
+		defer i.unlock()
+		pushed := i.pushed[path].items
+		return !i.pulls() && len(Union(pushed, d.Items)) > len(Union(pushed))
+	}
 	const poll, longest = 50 * time.Millisecond, 10 * time.Second
-	unpushed := func(item json.RawMessage) bool { return !i.Found(path, wire.View(item).Get("message").Str) }
-	for end := time.Now().Add(min(i.timeout(terms)/2, longest)); pushes && ctx.Err() == nil && time.Now().Before(end) && slices.ContainsFunc(d.Items, unpushed); {
+	for end := time.Now().Add(min(i.timeout(terms)/2, longest)); ctx.Err() == nil && time.Now().Before(end) && unpushed(); {
 		time.Sleep(poll)
 	}
 	return d

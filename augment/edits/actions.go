@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"lspmux/augment"
 	"lspmux/internal/refusal"
@@ -136,16 +139,7 @@ func (w *work) actions(ctx context.Context, snap *workspace.Snapshot, at region,
 	var all []action
 	last, answered := servers.Reply{Err: snap.Unserved(at.Path)}, false
 	for _, instance := range snap.Servers(at.Path) {
-		asked := map[string]any{"diagnostics": []json.RawMessage{}, "triggerKind": 1}
-		if len(kinds) > 0 {
-			asked["only"] = kinds
-		}
-		if len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool { return !strings.HasPrefix(kind, "refactor") }) {
-			asked["diagnostics"] = w.diagnosticsIn(ctx, snap, instance, at)
-		}
-		last = w.call(ctx, snap, instance, servers.Request{
-			Method: "textDocument/codeAction", Params: at.params(map[string]any{"range": at.Range, "context": asked}),
-		}, at.Path)
+		last = w.askActions(ctx, snap, instance, at, kinds)
 		if last.Err != nil && !errors.Is(last.Err, servers.ErrUnsupported) {
 			w.outcome.Incomplete("%v", failure(last))
 		}
@@ -161,6 +155,38 @@ func (w *work) actions(ctx context.Context, snap *workspace.Snapshot, at region,
 		return nil, failure(last)
 	}
 	return all, nil
+}
+
+// askActions asks one server for its actions, and again while it holds some back.
+func (w *work) askActions(ctx context.Context, snap *workspace.Snapshot, instance *servers.Instance, at region, kinds []string) servers.Reply {
+	asked := map[string]any{"diagnostics": []json.RawMessage{}, "triggerKind": 1}
+	if len(kinds) > 0 {
+		asked["only"] = kinds
+	}
+	if len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool { return !strings.HasPrefix(kind, "refactor") }) {
+		asked["diagnostics"] = w.diagnosticsIn(ctx, snap, instance, at)
+	}
+	request := servers.Request{Method: "textDocument/codeAction", Params: at.params(map[string]any{"range": at.Range, "context": asked})}
+	const poll, longest = 100 * time.Millisecond, 10 * time.Second
+	for end := time.Now().Add(min(w.wait(ctx)/2, longest)); ; time.Sleep(poll) {
+		reply := w.call(ctx, snap, instance, request, at.Path)
+		if reply.Err != nil || !withholds(reply, kinds) {
+			return reply
+		}
+		if time.Now().After(end) {
+			w.outcome.Incomplete("%s is still checking %s, and has fixes only afterwards; ask again", instance.Spec().Name, snap.Rel(at.Path))
+			return reply
+		}
+	}
+}
+
+// withholds reports whether a reply lacks an action that was asked for and that its server has for every checked file.
+func withholds(reply servers.Reply, kinds []string) bool {
+	options, _ := reply.From.Options("textDocument/codeAction")
+	return slices.ContainsFunc(options.Get("codeActionKinds").Array(), func(kind gjson.Result) bool {
+		return slices.Contains(knowledge().OnceChecked, kind.Str) && slices.ContainsFunc(kinds, action{Kind: kind.Str}.is) &&
+			!slices.ContainsFunc(wire.Items(reply.Result), func(item gjson.Result) bool { return item.Get("kind").Str == kind.Str })
+	})
 }
 
 // diagnosticsIn returns a server's own findings in a region, for which it offers its fixes.

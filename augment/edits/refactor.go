@@ -27,6 +27,7 @@ var actionsTOML []byte
 // actionKnowledge is actions.toml, which explains each field.
 type actionKnowledge struct {
 	NoEdit                      []string `toml:"no_edit"`
+	OnceChecked                 []string `toml:"once_checked"`
 	Editing, Writing, Ignorable *regexp.Regexp
 	Refactorings                map[string][]stage
 }

@@ -60,7 +60,8 @@ func newRig(t *testing.T, readOnly bool, script func(r *rig) answers) *rig {
 	r, env := &rig{T: t, root: testenv.Tree(t, shop)}, testenv.Env(t)
 	server := lsptest.NewScripted(t, lsptest.Script{Answer: script(r), Capabilities: obj{
 		"textDocumentSync": 1, "referencesProvider": true, "definitionProvider": true, "renameProvider": true, "diagnosticProvider": obj{},
-		"codeActionProvider": obj{"resolveProvider": true}, "executeCommandProvider": obj{"commands": []string{"fix"}},
+		"codeActionProvider":     obj{"resolveProvider": true, "codeActionKinds": []string{"source.removeUnused.ts"}},
+		"executeCommandProvider": obj{"commands": []string{"fix"}},
 	}})
 	settings := "[servers.scripted]\ncommand = " + string(wire.JSON(server.Command)) + "\n[languages.go]\nservers = [\"scripted\"]\n[limits]\nrequest_timeout = 60\nstart_timeout = 60\n"
 	testenv.Write(t, config.DirsOf(env).Config, "-- "+config.UserFile+" --\n"+settings)
@@ -225,6 +226,21 @@ func TestEditsOfACommandBecomeAPlan(t *testing.T) {
 	r.want("codeActions", `{"path": "a.go", "title": "e"}`, "reason", `"ambiguous"`)
 	r.want("format", `{"path": "a.go"}`, "reason", `"unsupported"`)
 	r.want("refactor", `{"operation": "updateImports", "path": "a.go"}`, "reason", `"unsupported"`)
+}
+
+func TestFixesThatAreHeldBackAreAskedForAgain(t *testing.T) {
+	var asked atomic.Int32
+	r := newRig(t, false, func(r *rig) answers {
+		return answers{"textDocument/codeAction": func(*lsptest.Server, wire.Message) (any, error) {
+			if asked.Add(1) != 3 {
+				return []obj{}, nil
+			}
+			return []obj{{"title": "Tidy", "kind": "source.removeUnused.ts", "edit": obj{"documentChanges": []obj{r.change("a.go", 1, 0, 0, "// tidy")}}}}, nil
+		}}
+	})
+	r.want("codeActions", `{"path": "a.go", "kind": "source.removeUnused", "apply": true}`, "applied", "true")
+	r.wantFile("a.go", "// tidy")
+	r.want("refactor", `{"operation": "deleteDeadCode", "path": "a.go", "timeout": 2, "apply": true}`, "reason", `"incomplete"`)
 }
 
 func TestReadOnlyRunsNoUnknownCommand(t *testing.T) {
