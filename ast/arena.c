@@ -4,11 +4,12 @@
 // discards much while it recovers from errors.
 
 #include "arena.h"
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD = 8, LARGEST_SMALL = 1024, CHUNK = 64 * 1024 };
+enum { WORD = 8, LARGEST_SMALL = 1024, CHUNK = 64 * 1024, MOST_SPARE = 128 };
 
 // A block from the system: a chunk, or one large allocation. Every allocation,
 // small or large, has its size in the word before it.
@@ -27,6 +28,33 @@ struct arena {
 
 static __thread arena *current;
 
+// Chunks wait here for the next parse. Freed, they would go back to the system
+// and be faulted in again for every file.
+static struct {
+  pthread_mutex_t lock;
+  block *chunks[MOST_SPARE];
+  int count;
+} spare = {PTHREAD_MUTEX_INITIALIZER};
+
+static block *take_spare(void) {
+  pthread_mutex_lock(&spare.lock);
+  block *b = spare.count ? spare.chunks[--spare.count] : NULL;
+  pthread_mutex_unlock(&spare.lock);
+  return b;
+}
+
+static void keep_or_free(block *b) {
+  pthread_mutex_lock(&spare.lock);
+  int kept = b->size == CHUNK && spare.count < MOST_SPARE;
+  if (kept) spare.chunks[spare.count++] = b;
+  pthread_mutex_unlock(&spare.lock);
+  if (!kept) free(b);
+}
+
+void arena_free_spare(void) {
+  for (block *b; (b = take_spare());) free(b);
+}
+
 // Tree-sitter does not check for a failed allocation.
 static void *checked(void *memory, size_t size) {
   if (!memory && size) abort();
@@ -36,7 +64,8 @@ static void *checked(void *memory, size_t size) {
 static uint64_t *size_of(void *memory) { return (uint64_t *)memory - 1; }
 
 static void *new_block(arena *a, size_t size) {
-  block *b = checked(malloc(sizeof(block) + size), 1);
+  block *b = size == CHUNK ? take_spare() : NULL;
+  if (!b) b = checked(malloc(sizeof(block) + size), 1);
   *b = (block){&a->blocks, a->blocks.next, size};
   b->prev->next = b->next->prev = b;
   a->held += size;
@@ -56,7 +85,7 @@ size_t arena_held(const arena *a) { return a->held; }
 void arena_drop(arena *a) {
   for (block *b = a->blocks.next, *next; b != &a->blocks; b = next) {
     next = b->next;
-    free(b);
+    keep_or_free(b);
   }
   free(a);
 }

@@ -16,3 +16,6 @@ void *arena_malloc(size_t);
 void *arena_calloc(size_t, size_t);
 void *arena_realloc(void *, size_t);
 void arena_free(void *);
+
+// arena_free_spare frees the chunks that dropped arenas have left for later ones.
+void arena_free_spare(void);

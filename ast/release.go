@@ -1,6 +1,7 @@
 package ast
 
 /*
+#include "arena.h"
 #include <stdlib.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -13,4 +14,7 @@ import "C"
 
 // ReleaseMemory gives back to the system what finished parses have freed. Without
 // it glibc keeps, for every thread, as much as that thread's largest parse took.
-func ReleaseMemory() { C.release_free_memory() }
+func ReleaseMemory() {
+	C.arena_free_spare()
+	C.release_free_memory()
+}
