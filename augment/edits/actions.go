@@ -164,6 +164,9 @@ func (w *work) askActions(ctx context.Context, snap *workspace.Snapshot, instanc
 		asked["only"] = kinds
 	}
 	if len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind string) bool { return !strings.HasPrefix(kind, "refactor") }) {
+		// Between two requests a trial's text would be taken out, and the server would begin its check anew.
+		release, _ := instance.Hold(ctx, servers.Request{View: snap.View(instance, at.Path), Timeout: w.wait(ctx)}) // the request meets the same failure
+		defer release()
 		asked["diagnostics"] = w.diagnosticsIn(ctx, snap, instance, at)
 	}
 	request := servers.Request{Method: "textDocument/codeAction", Params: at.params(map[string]any{"range": at.Range, "context": asked})}

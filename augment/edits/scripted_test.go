@@ -5,8 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -241,6 +243,27 @@ func TestFixesThatAreHeldBackAreAskedForAgain(t *testing.T) {
 	r.want("codeActions", `{"path": "a.go", "kind": "source.removeUnused", "apply": true}`, "applied", "true")
 	r.wantFile("a.go", "// tidy")
 	r.want("refactor", `{"operation": "deleteDeadCode", "path": "a.go", "timeout": 2, "apply": true}`, "reason", `"incomplete"`)
+}
+
+func TestATrialStaysLoadedWhileFixesAreHeldBack(t *testing.T) {
+	var mu sync.Mutex
+	var seen map[string]string
+	var quiet int
+	r := newRig(t, false, func(r *rig) answers {
+		return answers{"textDocument/codeAction": func(s *lsptest.Server, _ wire.Message) (any, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			// Each notification makes a new map, and this server begin its check anew.
+			if now := s.Texts(""); reflect.ValueOf(now).Pointer() != reflect.ValueOf(seen).Pointer() {
+				seen, quiet = now, 0
+			}
+			if quiet++; quiet < 10 {
+				return []obj{}, nil
+			}
+			return []obj{{"title": "Tidy", "kind": "source.removeUnused.ts", "edit": obj{"documentChanges": []obj{r.change("a.go", 1, 0, 0, "// tidy")}}}}, nil
+		}}
+	})
+	r.want("batch", `{"steps": [{"path": "a.go", "old": "spare", "new": "extra"}, {"method": "codeActions", "path": "a.go", "kind": "source.removeUnused"}]}`, "complete", "true")
 }
 
 func TestReadOnlyRunsNoUnknownCommand(t *testing.T) {
