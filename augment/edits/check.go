@@ -79,7 +79,11 @@ func (w *work) check(ctx context.Context, made *edit.Plan) (checked, error) {
 	standing := augment.Outcome{Complete: true}
 	paths := w.dependants(view, made, &standing)
 	standing.Skip(w.snap, workspace.Gaps(view)...)
-	found, unchecked := w.inTurns(ctx, made, paths, &standing)
+	lent, err := w.loans(ctx, view, paths)
+	if err != nil {
+		return checked{}, err
+	}
+	found, unchecked := w.inTurns(ctx, made, paths, lent, &standing)
 	if found, err = w.withoutUnwritten(ctx, made, found, &standing); err != nil {
 		return checked{}, err
 	}
@@ -106,7 +110,7 @@ func (w *work) check(ctx context.Context, made *edit.Plan) (checked, error) {
 
 // inTurns is introduced for a few projects at a time, the edited ones first. Started all at once, the servers of many
 // projects would starve and evict each other. Once a turn has run out of time, no other is begun.
-func (w *work) inTurns(ctx context.Context, made *edit.Plan, paths []string, outcome *augment.Outcome) (found []diagnose.Finding, unchecked []workspace.Skipped) {
+func (w *work) inTurns(ctx context.Context, made *edit.Plan, paths []string, lent loans, outcome *augment.Outcome) (found []diagnose.Finding, unchecked []workspace.Skipped) {
 	var late []workspace.Skipped
 	expired := false
 	for _, turn := range w.turns(paths) {
@@ -117,7 +121,7 @@ func (w *work) inTurns(ctx context.Context, made *edit.Plan, paths []string, out
 			continue
 		}
 		wait, began := w.wait(ctx), time.Now()
-		more, report := w.introduced(ctx, made, turn)
+		more, report := w.introduced(ctx, made, turn, lent)
 		outcome.Add(report.Outcome)
 		found, unchecked = append(found, more...), append(unchecked, report.Unchecked...)
 		expired = len(report.Unchecked) > 0 && time.Since(began) >= wait
@@ -129,12 +133,12 @@ func (w *work) inTurns(ctx context.Context, made *edit.Plan, paths []string, out
 
 // introduced returns what a plan adds to the findings in files, which go by their
 // names after it. The report is that of the text after it, and lacks nothing of either.
-func (w *work) introduced(ctx context.Context, made *edit.Plan, paths []string) ([]diagnose.Finding, *diagnose.Report) {
+func (w *work) introduced(ctx context.Context, made *edit.Plan, paths []string, lent loans) ([]diagnose.Finding, *diagnose.Report) {
 	wait := w.wait(ctx)
 	if _, set := ctx.Deadline(); set {
 		wait = wait * 2 / 3
 	}
-	after := diagnose.Files(ctx, w.snap.With(w.draft.Overlay()), paths, wait)
+	after := diagnose.Files(ctx, w.snap.Lending(w.draft.Overlay(), lent), paths, wait)
 	after.Findings = slices.DeleteFunc(after.Findings, func(f diagnose.Finding) bool { return f.Severity == diagnose.Hint })
 	was, becomes := map[string]string{}, map[string]string{}
 	for _, f := range made.Files {
@@ -232,6 +236,6 @@ func (w *work) acquitted(ctx context.Context, made *edit.Plan, broken []string) 
 		}
 		paths = append(paths, path)
 	}
-	found, report := w.introduced(ctx, made, paths)
+	found, report := w.introduced(ctx, made, paths, nil)
 	return len(paths) > 0 && len(report.Unchecked) == 0 && !slices.ContainsFunc(found, func(f diagnose.Finding) bool { return f.Severity == diagnose.Error })
 }

@@ -1,6 +1,7 @@
 package edits
 
 import (
+	"context"
 	"slices"
 
 	"lspmux/augment"
@@ -74,6 +75,60 @@ func (w *work) sharingNames(view *index.View, made *edit.Plan, path, lang string
 		}
 	}
 	return paths
+}
+
+// loans holds for a server the changed files of other projects that its own files depend on.
+type loans map[*servers.Instance][]string
+
+// loans returns what the servers of some files must be shown. Each would else check them against the disk's text of another project.
+func (w *work) loans(ctx context.Context, view *index.View, paths []string) (loans, error) {
+	type project struct {
+		server *servers.Instance
+		family string
+	}
+	projectOf := func(path string) (p project) {
+		if its := w.snap.Servers(path); len(its) > 0 {
+			p = project{its[0], language.Family(w.snap.Language(path, nil))}
+		}
+		return p
+	}
+	overlay, changed, checked := w.draft.Overlay(), map[project][]string{}, map[string]project{}
+	for path := range overlay {
+		p := projectOf(path)
+		changed[p] = append(changed[p], path)
+	}
+	for _, path := range paths {
+		checked[path] = projectOf(path)
+	}
+	lent := loans{}
+	var trial *index.View // it has the imports that the edit adds
+	for home, files := range changed {
+		borrowers := map[project]bool{}
+		for _, p := range checked {
+			if p.family == home.family && p != home {
+				borrowers[p] = true
+			}
+		}
+		if len(borrowers) > 0 && trial == nil {
+			var err error
+			if trial, err = w.snap.With(overlay).Index(ctx, w.wait(ctx)); err != nil {
+				return nil, err
+			}
+		}
+		seen := map[string]bool{}
+		for queue := slices.Clone(files); len(queue) > 0 && len(borrowers) > 0; queue = queue[1:] {
+			if p := checked[queue[0]]; borrowers[p] {
+				lent[p.server] = append(lent[p.server], files...)
+				delete(borrowers, p)
+			}
+			for _, other := range slices.Concat(view.Graph().Importers(queue[0]), trial.Graph().Importers(queue[0])) {
+				if !seen[other] {
+					seen[other], queue = true, append(queue, other)
+				}
+			}
+		}
+	}
+	return lent, nil
 }
 
 // turns groups files, in their order, so that each group starts only a few servers. Those of one server stay together.

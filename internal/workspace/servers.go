@@ -98,7 +98,7 @@ func (s *Snapshot) View(instance *servers.Instance, open ...string) *servers.Vie
 	}
 	view = s.state.viewOf(s.owner, instance)
 	for path := range s.overlay {
-		if slices.Contains(s.Servers(path), instance) {
+		if slices.Contains(s.Servers(path), instance) || slices.Contains(s.lent[instance], path) {
 			view.Docs[path] = s.docs[path]
 		}
 	}

@@ -23,6 +23,7 @@ type Snapshot struct {
 	owner   *servers.Owner
 	docs    map[string]*Document // the client's, with the overlay
 	overlay map[string][]byte
+	lent    map[*servers.Instance][]string // files of the overlay that an instance sees although they are another's
 
 	// Progress, when set by the front door, is told how far long work has come.
 	Progress func(title string, done, total int)
@@ -51,6 +52,13 @@ func (s *Snapshot) With(overlay map[string][]byte) *Snapshot {
 		doc.Text = content
 		trial.docs[path], trial.overlay[path] = &doc, content
 	}
+	return trial
+}
+
+// Lending is With, where some servers also see changed files of other projects, which they would else read from the disk.
+func (s *Snapshot) Lending(overlay map[string][]byte, lent map[*servers.Instance][]string) *Snapshot {
+	trial := s.With(overlay)
+	trial.lent = lent
 	return trial
 }
 
