@@ -66,6 +66,10 @@ func (m *move) checkMentions() {
 func (m *move) stalePaths(unmoved *edit.Draft, path string, before, after []byte, stems []string) (stale []string) {
 	const quotes = "\"'`"
 	before, after = withQuotedURLs(before), withQuotedURLs(after)
+	if text.Ext(path) == ".sass" {
+		before, after = withQuotedImports(before), withQuotedImports(after)
+	}
+	lastLoaded := -1 // the closing quote of the latest file that a style loads
 	for at := bytes.IndexAny(before, quotes); at >= 0; {
 		length := bytes.IndexAny(before[at+1:], quotes)
 		if length < 0 {
@@ -76,7 +80,12 @@ func (m *move) stalePaths(unmoved *edit.Draft, path string, before, after []byte
 		written := string(quoted[1 : len(quoted)-1])
 		target, _, _ := strings.Cut(written, "?")
 		dotted := strings.HasPrefix(target, "./") || strings.HasPrefix(target, "../")
-		loaded := styleImport().Match(before[max(start-20, 0):start]) // a style names its neighbours without a dot
+		// A style names its neighbours without a dot, and @import takes a list of them.
+		loaded := styleImport().Match(before[max(start-40, 0):start]) ||
+			0 <= lastLoaded && lastLoaded < start && string(bytes.TrimSpace(before[lastLoaded+1:start])) == ","
+		if loaded {
+			lastLoaded = at
+		}
 		named := (strings.ContainsAny(target, "./") || isBareAlias(target)) && slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(target, stem) })
 		if quoted[0] != quoted[len(quoted)-1] || strings.Contains(target, "\n") || !dotted && !loaded && !named {
 			continue
@@ -99,7 +108,19 @@ func (m *move) stalePaths(unmoved *edit.Draft, path string, before, after []byte
 	return stale
 }
 
-var styleImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@(use|forward|import)\s+$`) })
+var styleImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(@(use|forward|import)(\s*\([a-z, ]+\))?|\bload-css\()\s*$`)
+})
+
+var bareImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*@import[ \t][^"'(\r\n]+`) })
+
+// withQuotedImports puts quotes around the names that an @import of indented Sass leaves bare.
+func withQuotedImports(content []byte) []byte {
+	return bareImport().ReplaceAllFunc(content, func(line []byte) []byte {
+		names := strings.Fields(strings.ReplaceAll(string(line), ",", " "))[1:]
+		return []byte(`@import "` + strings.Join(names, `", "`) + `"`)
+	})
+}
 
 func isStyle(path string) bool { return slices.Contains(styleEndings, text.Ext(path)) }
 
