@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -103,6 +104,9 @@ func (a *Audit) takenFromValues(view *index.View, lang string, classes []heir) (
 			if own := rules.own.FindIndex(content[m[0]:m[1]]); own != nil && own[0] == 0 {
 				continue
 			}
+			if kept := 2 * rules.taken.SubexpIndex("kept"); kept > 0 && m[kept] >= 0 && !isCalled(content[m[1]:], string(content[m[kept]:m[kept+1]])) {
+				continue
+			}
 			at := ast.Span{Start: m[0], End: m[1]}
 			if !slices.ContainsFunc([]resolve.Answer{view.Resolver().TypeDefinition(path, end-1), view.Resolver().Definition(path, end-1)}, func(answer resolve.Answer) bool {
 				return text.IsWord(rune(content[end-1])) && answer.Outcome == resolve.Resolved && len(answer.Targets) > 0 && !slices.ContainsFunc(answer.Targets, func(t resolve.Target) bool {
@@ -114,6 +118,15 @@ func (a *Audit) takenFromValues(view *index.View, lang string, classes []heir) (
 		}
 	}
 	return sites
+}
+
+func isCalled(code []byte, name string) bool {
+	for at := range text.Words(code, name) {
+		if bytes.HasPrefix(code[at+len(name):], []byte("(")) {
+			return true
+		}
+	}
+	return false
 }
 
 // extendsUnnamed reports whether a use of a class is the base of a class that is not among its known subtypes.

@@ -19,6 +19,7 @@ type implicitCalls struct {
 	// own matches a call that makes an object of the class around it, and super one of the superclass's constructor.
 	own, super *regexp.Regexp
 	// taken matches code that takes a class from a value, which is its last group. It holds one of takenBy.
+	// A group named kept is a variable that gets the class, and counts only if it is called.
 	taken   *regexp.Regexp
 	takenBy []string
 }
@@ -28,7 +29,9 @@ var implicitByFamily = sync.OnceValue(func() map[string]implicitCalls {
 	return map[string]implicitCalls{
 		"python": {
 			special: re(`^__\w+__$`), own: re(`\b(?:cls|type\(self\)|self\.__class__)\(`),
-			taken: re(`\btype\(([^()]+)\)\(|([\w)\]]+)\.__(?:class|subclasses)__\(`), takenBy: []string{"type", "__class__", "__subclasses__"},
+			taken: re(`\btype\(((?:[^()]|\([^()]*\))+)\)\(|([\w)\]]+)\.__(?:class|subclasses)__\(|` +
+				`(?P<kept>\w+) *= *(?:type\(((?:[^(),]|\([^()]*\))+)\)|([\w.()\[\]]+)\.__class__)(?m: *#|\r?$)`),
+			takenBy: []string{"type", "__class__", "__subclasses__"},
 		},
 		"typescript": {
 			special: re(`^(toString|valueOf|toJSON|then|\[.*)$`),
