@@ -82,9 +82,11 @@ void arena_close(void) { current = NULL; }
 
 size_t arena_held(const arena *a) { return a->held; }
 
+// The oldest chunks are the ones to keep. The newest lie at the top of the
+// thread's heap, and would stop it from shrinking after a large parse.
 void arena_drop(arena *a) {
-  for (block *b = a->blocks.next, *next; b != &a->blocks; b = next) {
-    next = b->next;
+  for (block *b = a->blocks.prev, *prev; b != &a->blocks; b = prev) {
+    prev = b->prev;
     keep_or_free(b);
   }
   free(a);
