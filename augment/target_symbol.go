@@ -19,6 +19,8 @@ type symbolName struct {
 	forms []string
 	// word is its last word, which any file that declares it holds.
 	word string
+	// owner is the word before that, if any. A file that declares it has that in its text or its path.
+	owner string
 }
 
 func parseSymbol(symbol string) symbolName {
@@ -30,7 +32,9 @@ func parseSymbol(symbol string) symbolName {
 		name.forms = append(name.forms, form)
 	}
 	if words := text.Fields(symbol); len(words) > 0 {
-		name.word = words[len(words)-1]
+		if name.word = words[len(words)-1]; len(words) > 1 {
+			name.owner = words[len(words)-2]
+		}
 	}
 	return name
 }
@@ -85,7 +89,7 @@ func (t Target) bySymbol(ctx context.Context, snap *workspace.Snapshot, all bool
 	wanted := func(_ string, d *ast.Declaration) bool { return text.HasWord([]byte(d.Name), symbol.word) }
 	parsed, others := byGrammar(snap, set.Files)
 	// Thousands of classes may have a method of that name, and their files need not be read if one fits.
-	named, skipped := declared(ctx, snap, set, parsed, func(path string, d *ast.Declaration) bool {
+	named, skipped := declared(ctx, snap, set, set.Naming(parsed, symbol.owner), func(path string, d *ast.Declaration) bool {
 		return wanted(path, d) && symbol.fit(snap.Rel(path), d) != fitNone
 	})
 	found := t.best(snap, symbol, named)

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"lspmux/ast"
 	"lspmux/internal/index"
@@ -63,6 +64,19 @@ func (d *Declarers) Indexed(path string) (found []ast.Declaration, ok bool) {
 		}
 	}
 	return found, true
+}
+
+// Naming returns files without those that, by the index, have word in neither
+// their text nor their path. The empty word keeps them all.
+func (d *Declarers) Naming(files []File, word string) []File {
+	if d.view == nil || word == "" {
+		return files
+	}
+	mentions := d.view.MentionsIn(word, d.view.Parses)
+	return slices.DeleteFunc(slices.Clone(files), func(f File) bool {
+		_, mentioned := slices.BinarySearch(mentions, f.Path)
+		return !mentioned && !strings.Contains(f.Path, word) && d.view.Parses(d.view.Language(f.Path)) && d.view.Problem(f.Path) == ""
+	})
 }
 
 // MayDeclare lists the files at or under path that could declare one of the
