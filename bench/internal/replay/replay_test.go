@@ -76,6 +76,15 @@ func TestRulesAreNarrow(t *testing.T) {
 	}
 }
 
+func TestOnlyTheSameCompletionIsResolvedOnBothSides(t *testing.T) {
+	const flag, pair = `{"label":"a","textEdit":{"newText":"a"}}`, `{"label":"a","textEdit":{"newText":"a = $0"}}`
+	for through, want := range map[string]string{flag: "", flag + "," + pair: pair} {
+		if _, theirs := counterparts(completionKey, []byte("["+pair+"]"), []byte("["+through+"]"), 0); string(theirs) != want {
+			t.Errorf("among %s the counterpart is %s, want %q", through, theirs, want)
+		}
+	}
+}
+
 func TestEveryRuleIsInTheManual(t *testing.T) {
 	page, err := os.ReadFile(filepath.Join(testenv.Repository(), "docs", "clients.md"))
 	if err != nil {

@@ -123,8 +123,11 @@ func (p *player) complete(d *document, offset int) {
 		spellOutDefaults(whole)
 		return wire.JSON(whole["items"])
 	}
-	p.resolve("completionItem/resolve", "completionProvider", "[label,labelDetails,sortText]", items(direct), items(through), pick)
+	p.resolve("completionItem/resolve", "completionProvider", completionKey, items(direct), items(through), pick)
 }
+
+// completionKey has the inserted text, as two processes of rust-analyzer may offer one label with different ones.
+const completionKey = "[label,labelDetails,sortText,textEdit.newText]"
 
 // tokens asks for a delta where both sides have given an id for one.
 func (p *player) tokens(d *document) {
