@@ -210,48 +210,51 @@ func FuzzShape(f *testing.F) {
 			f.Add(language, bytes.Join([][]byte{source[:cut/2], source[cut:]}, nil))
 		}
 	}
-	f.Fuzz(func(t *testing.T, language string, source []byte) {
-		shape, err := ParseMarkdown(t.Context(), source)
-		if err != nil {
+	f.Fuzz(readEveryWay)
+}
+
+// readEveryWay checks all that is read from a text's syntax.
+func readEveryWay(t *testing.T, language string, source []byte) {
+	shape, err := ParseMarkdown(t.Context(), source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	declarations := shape.Headings
+	if Builtin(language) != nil {
+		// A grammar's recovery from errors may go round in circles, and must then be stoppable.
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+		defer cancel()
+		tree, err := Builtin(language).Parse(ctx, source)
+		if errors.Is(err, context.DeadlineExceeded) {
+			return
+		} else if err != nil {
 			t.Fatal(err)
 		}
-		declarations := shape.Headings
-		if Builtin(language) != nil {
-			// A grammar's recovery from errors may go round in circles, and must then be stoppable.
-			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
-			defer cancel()
-			tree, err := Builtin(language).Parse(ctx, source)
-			if errors.Is(err, context.DeadlineExceeded) {
-				return
-			} else if err != nil {
-				t.Fatal(err)
-			}
-			if declarations, err = tree.AllDeclarations(t.Context()); err != nil {
-				t.Fatal(err)
-			}
-			if _, err := tree.Folds(); err != nil {
-				t.Error(err)
-			}
-			if language != "html" && language != "json" {
-				_, failed := tree.Complexity()
-				if _, err := tree.ErrorSites(t.Context()); err != nil || failed != nil {
-					t.Error(err, failed)
-				}
-			}
-			if found := tree.SyntaxErrors(); language != "go" && tree.Root().HasError() != (len(found) > 0) {
-				t.Errorf("syntax errors: %v", found)
-			}
-			if spans := tree.Selections(len(source) / 2); len(source) > 0 && spans[len(spans)-1] != (Span{0, len(source)}) {
-				t.Errorf("selections: %v", spans)
-			}
+		if declarations, err = tree.AllDeclarations(t.Context()); err != nil {
+			t.Fatal(err)
 		}
-		if err := checkShape(declarations, len(source)); err != nil {
+		if _, err := tree.Folds(); err != nil {
 			t.Error(err)
 		}
-		for _, d := range declarations {
-			d.DocText(source)
+		if language != "html" && language != "json" {
+			_, failed := tree.Complexity()
+			if _, err := tree.ErrorSites(t.Context()); err != nil || failed != nil {
+				t.Error(err, failed)
+			}
 		}
-	})
+		if found := tree.SyntaxErrors(); language != "go" && tree.Root().HasError() != (len(found) > 0) {
+			t.Errorf("syntax errors: %v", found)
+		}
+		if spans := tree.Selections(len(source) / 2); len(source) > 0 && spans[len(spans)-1] != (Span{0, len(source)}) {
+			t.Errorf("selections: %v", spans)
+		}
+	}
+	if err := checkShape(declarations, len(source)); err != nil {
+		t.Error(err)
+	}
+	for _, d := range declarations {
+		d.DocText(source)
+	}
 }
 
 // sampleOf returns the source of a language's case.

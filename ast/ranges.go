@@ -47,7 +47,7 @@ func (t *Tree) Folds() ([]Fold, error) {
 		return nil, err
 	}
 	for _, d := range declarations {
-		if d.Kind == KindHeading || d.Body != (Span{}) && t.source[d.Body.Start] != '{' {
+		if d.Kind == KindHeading || d.Body != (Span{}) && !bytes.HasPrefix(t.source[d.Body.Start:], []byte("{")) {
 			add(t.withoutCloser(d.Span), "")
 		}
 	}

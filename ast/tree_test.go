@@ -115,6 +115,7 @@ func TestATextMayEndAnywhere(t *testing.T) {
 			if cancel(); err != nil {
 				t.Fatalf("%s that ends in %q: %v", language, source[max(end-20, 0):end], err)
 			}
+			readEveryWay(t, language, source[:end])
 		}
 	}
 }
