@@ -50,7 +50,7 @@ var rules = []rule{
 var unsteady = map[string]string{
 	"gopls":                      "symbol rename",
 	"pyright":                    "completion documentHighlight typeDefinition",
-	"typescript-language-server": "hover",
+	"typescript-language-server": "hover signatureHelp", // a union's members are in the order that the checker met them
 	"rust-analyzer":              "symbol completion",
 	"clangd":                     "symbol completion references incomingCalls outgoingCalls",
 }
