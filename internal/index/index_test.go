@@ -215,6 +215,24 @@ func TestNoMentionIsLost(t *testing.T) {
 	}
 }
 
+func TestOnlyAStoredFileIsKnownToLackAWord(t *testing.T) {
+	s := newSite(t, 4)
+	ix := s.open()
+	lacking := func(name string) (paths []string) {
+		v := s.view(ix)
+		for _, f := range v.Files() {
+			if v.Lacks(name)(f.Path) {
+				paths = append(paths, f.Path)
+			}
+		}
+		return paths
+	}
+	s.expect(lacking("F3"), "")
+	s.build(ix)
+	s.expect(lacking("F3"), "f000.go f001.go")
+	s.expect(lacking("1"), "") // numbers are not stored
+}
+
 func TestUnusedFactsAreDropped(t *testing.T) {
 	s := newSite(t, 10)
 	ix := s.build(s.open())

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"lspmux/internal/refusal"
 	"lspmux/internal/text"
@@ -89,6 +90,20 @@ func (v *View) Mentions(name string) []string {
 // MentionsIn is Mentions for the files of some languages.
 func (v *View) MentionsIn(name string, wanted func(language string) bool) []string {
 	return slices.DeleteFunc(v.having(wordTerm, name, wanted), func(path string) bool { return !wanted(v.Language(path)) })
+}
+
+// Lacks returns a test for the files whose stored words do not include name. It
+// reads no file, and so is false of every file whose words are not stored.
+func (v *View) Lacks(name string) func(path string) bool {
+	terms := termsOf(wordTerm, name)
+	holding, p := v.posted(terms...)
+	return func(path string) bool {
+		among := func(entries []*entry) bool {
+			_, found := slices.BinarySearchFunc(entries, path, func(e *entry, path string) int { return strings.Compare(e.Path, path) })
+			return found
+		}
+		return len(terms) > 0 && holding[path] == 0 && !v.isUnsaved(path) && among(v.listing.entries) && !among(p.pending) && !among(p.unread)
+	}
 }
 
 // Declaring returns the files that may declare name, or a name with it as a word,

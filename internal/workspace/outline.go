@@ -72,10 +72,9 @@ func (d *Declarers) Naming(files []File, word string) []File {
 	if d.view == nil || word == "" {
 		return files
 	}
-	mentions := d.view.MentionsIn(word, d.view.Parses)
+	lacks := d.view.Lacks(word)
 	return slices.DeleteFunc(slices.Clone(files), func(f File) bool {
-		_, mentioned := slices.BinarySearch(mentions, f.Path)
-		return !mentioned && !strings.Contains(f.Path, word) && d.view.Parses(d.view.Language(f.Path)) && d.view.Problem(f.Path) == ""
+		return lacks(f.Path) && !strings.Contains(f.Path, word) && d.view.Parses(d.view.Language(f.Path))
 	})
 }
 
