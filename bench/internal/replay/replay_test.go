@@ -76,6 +76,23 @@ func TestRulesAreNarrow(t *testing.T) {
 	}
 }
 
+func TestSignaturesMayDifferOnlyInTheOrderOfAUnion(t *testing.T) {
+	const direct = `{"signatures":[{"label":"f(x: A | B)"}],"activeParameter":0}`
+	for through, accepted := range map[string]bool{
+		strings.Replace(direct, "A | B", "B | A", 1): true,
+		strings.Replace(direct, "A | B", "A | C", 1): false,
+		strings.Replace(direct, ":0", ":1", 1):       false,
+		"null":                                       false,
+	} {
+		const method = "textDocument/signatureHelp"
+		heard := []passed{{question{method, "{}", true}, []byte(through)}}
+		x := exchange{&player{Session: Session{Server: Servers[2]}}, method, []byte("{}"), []byte("{}"), heard, decode([]byte(direct)), decode([]byte(through))}
+		if _, where := x.explain(); (where == "") != accepted {
+			t.Errorf("%s leaves the difference %q; want it accepted: %v", through, where, accepted)
+		}
+	}
+}
+
 func TestOnlyTheSameCompletionIsResolvedOnBothSides(t *testing.T) {
 	const flag, pair = `{"label":"a","textEdit":{"newText":"a"}}`, `{"label":"a","textEdit":{"newText":"a = $0"}}`
 	for through, want := range map[string]string{flag: "", flag + "," + pair: pair} {

@@ -3,6 +3,7 @@ package replay
 import (
 	"encoding/json"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,7 @@ var rules = []rule{
 	{"order", "references symbol incomingCalls outgoingCalls rename", "", inOneOrder},
 	{"order", "documentHighlight inlayHint", "gopls", inOneOrder},
 	{"order", "completion", "rust-analyzer", inOneOrder},
+	{"order", "signatureHelp", "typescript-language-server", unionsInOneOrder},
 	{"more places", "references implementation incomingCalls symbol", "", morePlaces},
 }
 
@@ -50,7 +52,7 @@ var rules = []rule{
 var unsteady = map[string]string{
 	"gopls":                      "symbol rename",
 	"pyright":                    "completion documentHighlight typeDefinition",
-	"typescript-language-server": "hover signatureHelp", // a union's members are in the order that the checker met them
+	"typescript-language-server": "hover",
 	"rust-analyzer":              "symbol completion",
 	"clangd":                     "symbol completion references incomingCalls outgoingCalls",
 }
@@ -237,6 +239,21 @@ func inOneOrder(x *exchange) bool {
 	}
 	x.direct = x.through
 	return true
+}
+
+var labelToken = regexp.MustCompile(`\w+|\W`)
+
+// unionsInOneOrder sorts the tokens of each label that holds a union. TypeScript
+// prints a union's members in the order that its checker first met them.
+func unionsInOneOrder(x *exchange) (found bool) {
+	eachObject(list{x.direct, x.through}, func(o object) {
+		if label, _ := o["label"].(string); strings.Contains(label, " | ") {
+			tokens := labelToken.FindAllString(label, -1)
+			slices.Sort(tokens)
+			o["label"], found = strings.Join(tokens, "\x00"), true
+		}
+	})
+	return found
 }
 
 // morePlaces accepts an answer that has all of the server's places, and others.
