@@ -140,8 +140,19 @@ total <- function(n) n
 a <- function() total(1)
 -- R/other.R --
 b <- function() total(2)
-`, "total", "R/lib.R", "R/main.R", "R/other.R"}
+-- R/shop-package.R --
+"_PACKAGE"
+` + rFiller(), "total", "R/lib.R", "R/main.R", "R/other.R"}
 )
+
+// rFiller is files that the server parses before lib.R, and for longer than its first diagnostics take.
+func rFiller() string {
+	var files strings.Builder
+	for n := range 40 {
+		fmt.Fprintf(&files, "-- R/more%d.R --\nmore%[1]d <- function() %[1]d\n", n)
+	}
+	return files.String()
+}
 
 // startReal starts lspmux on real servers. The limits leave room for a loaded
 // machine; a server's answer is told from the index's by the servers' status.
@@ -296,6 +307,21 @@ func TestTheNextAnswerKnowsOfTheShellsChanges(t *testing.T) {
 			same(t, "references after a change", references(), p.opened)
 		})
 	}
+}
+
+func TestRHasParsedWhatChangedOnDisk(t *testing.T) {
+	t.Parallel()
+	r := startReal(t, setup{files: rProject.files, tools: []string{"R"}, settings: unaudited()})
+	r.open(rProject.opened)
+	definition := func() []string {
+		return r.files(r.ask("textDocument/definition", r.at(rProject.opened, rProject.name)))
+	}
+	same(t, "definition", definition(), rProject.declared)
+	testenv.Write(t, r.root, "-- R/lib.R --\ntotal <- function(m) m\n"+strings.ReplaceAll(rFiller(), "()", "(n)"))
+	same(t, "definition after many changes", definition(), rProject.declared)
+	testenv.Write(t, r.root, "-- R/other.R --\nb <- function( {\n")
+	same(t, "definition beside a file that never parses", definition(), rProject.declared)
+	same(t, "servers", r.running(), "r-languageserver at .")
 }
 
 func TestDiagnosticsFollowTheTextOnRealServers(t *testing.T) {

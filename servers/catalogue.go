@@ -75,6 +75,7 @@ type readyRule struct {
 		Once                 bool // other values do not take readiness back
 	}
 	Diagnostics bool           // the first diagnostics must have come
+	Parsed      string         // a glob of the files that must have been parsed
 	Settle      config.Seconds // how long all this must hold, the first time
 }
 

@@ -94,6 +94,9 @@ func (i *Instance) tellOf(events []FileEvent) {
 			if event.Change != FileChanged && inRoot {
 				i.expectRescan(event.Path)
 			}
+			if event.Change != FileDeleted && inRoot && i.held[event.Path] == nil {
+				i.expectParsed(event.Path)
+			}
 		} else if len(watchers) == 0 {
 			i.keepUntold(event)
 		}

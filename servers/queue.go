@@ -245,7 +245,7 @@ func (i *Instance) failWaiting(cause error) {
 func (i *Instance) recall(resend bool, err error) {
 	var again []*job
 	for _, j := range slices.SortedFunc(maps.Values(i.inFlight), func(a, b *job) int { return a.deadline.Compare(b.deadline) }) {
-		if j.id = ""; resend && !j.resent && !j.Writes && !j.finished {
+		if j.id = ""; resend && !j.resent && !j.probe && !j.Writes && !j.finished {
 			j.resent, j.deadline = true, time.Now().Add(i.timeout(j.Request))
 			again = append(again, j)
 		} else {

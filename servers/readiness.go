@@ -17,6 +17,7 @@ type readiness struct {
 	logDue       time.Time // until when the rule's log line is waited for
 	statusDue    bool
 	reportDue    bool
+	parsing      parsing
 	loading      map[string]time.Time // new files, until their diagnostics show that they are loaded
 	progress     map[string]bool      // open progress by token; true if it means indexing
 	progressAt   time.Time            // of the latest progress of any kind
@@ -40,12 +41,13 @@ func (i *Instance) expectReadiness() {
 		i.logDue = time.Now().Add(signalFactor * i.spec.limits.StartTimeout.Duration())
 	}
 	i.statusDue, i.reportDue = rule.Status.Method != "", rule.Diagnostics
+	i.expectAllParsed()
 	i.isReady(time.Now())
 }
 
 // isReady reports whether cross-file answers can be believed now.
 func (i *Instance) isReady(now time.Time) bool {
-	busy := now.Before(i.logDue) || i.statusDue ||
+	busy := now.Before(i.logDue) || i.statusDue || i.parsing.due ||
 		i.reportDue && len(i.held) > 0 && now.Sub(i.since) < signalFactor*i.spec.limits.StartTimeout.Duration()
 	for _, indexing := range i.progress {
 		busy = busy || indexing
