@@ -309,7 +309,7 @@ func TestTheNextAnswerKnowsOfTheShellsChanges(t *testing.T) {
 	}
 }
 
-func TestRHasParsedWhatChangedOnDisk(t *testing.T) {
+func TestRHasParsedWhatChangedOrWasOpened(t *testing.T) {
 	t.Parallel()
 	r := startReal(t, setup{files: rProject.files, tools: []string{"R"}, settings: unaudited()})
 	r.open(rProject.opened)
@@ -319,6 +319,8 @@ func TestRHasParsedWhatChangedOnDisk(t *testing.T) {
 	same(t, "definition", definition(), rProject.declared)
 	testenv.Write(t, r.root, "-- R/lib.R --\ntotal <- function(m) m\n"+strings.ReplaceAll(rFiller(), "()", "(n)"))
 	same(t, "definition after many changes", definition(), rProject.declared)
+	r.Open(r.uri(rProject.declared), "", "total <- function(unsaved) unsaved\n")
+	same(t, "definition in a file that was just opened", definition(), rProject.declared)
 	testenv.Write(t, r.root, "-- R/other.R --\nb <- function( {\n")
 	same(t, "definition beside a file that never parses", definition(), rProject.declared)
 	same(t, "servers", r.running(), "r-languageserver at .")

@@ -148,6 +148,7 @@ func (i *Instance) put(doc *Document, now time.Time) {
 		i.notify("textDocument/didOpen", wire.JSON(syncParams{Document: documentID{
 			URI: ServerURI(doc.Path), Version: h.version, LanguageID: i.spec.entry.languageID(doc), Text: &content,
 		}}))
+		i.expectParsed(doc.Path)
 	case h.Document != doc && !text.Same(h.Text, doc.Text):
 		i.edits++
 		i.change(h, doc.Text, false)

@@ -190,7 +190,7 @@ type silence struct {
 // a cancelled request or reports progress, and a pipe takes long to fill.
 func (i *Instance) countSilence(j *job, now time.Time) {
 	limit := i.spec.limits.RequestTimeout.Duration()
-	if j.probe || i.inFlight[j.id] != j || i.timeout(j.Request) < limit || now.Sub(i.silence.last) < limit || len(i.forwarded) > 0 {
+	if i.inFlight[j.id] != j || i.timeout(j.Request) < limit || now.Sub(i.silence.last) < limit || len(i.forwarded) > 0 {
 		return
 	}
 	if i.silence = (silence{i.silence.timeouts + 1, now}); i.silence.timeouts >= maxSilences {

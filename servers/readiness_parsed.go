@@ -70,7 +70,7 @@ func (i *Instance) expectAllParsed() {
 	}
 }
 
-// expectParsed takes readiness back until the server has parsed a file that it reads from the disk.
+// expectParsed takes readiness back until the server has parsed a file that it reads anew.
 func (i *Instance) expectParsed(path string) {
 	if glob := i.spec.entry.Ready.Parsed; glob == "" || !doublestar.MatchUnvalidated(glob, text.Rel(i.spec.Root, path)) {
 		return
@@ -95,7 +95,8 @@ func (i *Instance) askWhatIsParsed() {
 	}
 	ask := func(path string) {
 		params := `{"textDocument":{"uri":` + string(wire.JSON(text.URIOf(path))) + `},"positions":[]}`
-		j := &job{Request: Request{Method: "textDocument/selectionRange", Params: json.RawMessage(params)}, probe: true}
+		j := &job{Request: Request{Method: "textDocument/selectionRange", Params: json.RawMessage(params)}}
+		j.resent = true // the next process is not to get it
 		j.done = func(reply Reply) {
 			whileRunning(func() {
 				if i.parsing.heard(path, reply) {

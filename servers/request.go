@@ -67,8 +67,6 @@ type job struct {
 	hold bool        // sends nothing, and keeps the view loaded until cancelled
 	// background work is dropped when its view is no longer its editor's latest.
 	background bool
-	// A probe is the instance's own question to one process, and its timeout is no sign of a hang.
-	probe bool
 
 	id        string // while in flight
 	finished  bool
