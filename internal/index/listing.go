@@ -56,9 +56,14 @@ type listing struct {
 	imports atomic.Pointer[imports.Resolver] // of the files as they are on disk
 }
 
+// search returns where path is, or would be, among entries that are sorted by path.
+func search(entries []*entry, path string) (at int, found bool) {
+	return slices.BinarySearchFunc(entries, path, func(e *entry, path string) int { return strings.Compare(e.Path, path) })
+}
+
 // from returns the entries that do not sort before path.
 func (l *listing) from(path string) []*entry {
-	i, _ := slices.BinarySearchFunc(l.entries, path, func(e *entry, path string) int { return strings.Compare(e.Path, path) })
+	i, _ := search(l.entries, path)
 	return l.entries[i:]
 }
 

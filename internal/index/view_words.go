@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 
 	"lspmux/internal/refusal"
 	"lspmux/internal/text"
@@ -99,7 +98,7 @@ func (v *View) Lacks(name string) func(path string) bool {
 	holding, p := v.posted(terms...)
 	return func(path string) bool {
 		among := func(entries []*entry) bool {
-			_, found := slices.BinarySearchFunc(entries, path, func(e *entry, path string) int { return strings.Compare(e.Path, path) })
+			_, found := search(entries, path)
 			return found
 		}
 		return len(terms) > 0 && holding[path] == 0 && !v.isUnsaved(path) && among(v.listing.entries) && !among(p.pending) && !among(p.unread)
