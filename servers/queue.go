@@ -148,7 +148,7 @@ func (i *Instance) send(j *job, now time.Time) {
 	waits := j.CrossFile && !j.early
 	// Some servers only begin to index once a document is open, so the view is loaded before the wait. But while the
 	// server checks files for an earlier request, this view could undo that, and the two would take turns for ever.
-	if !waits || len(i.loading) == 0 && !i.parsing.due || i.isReady(now) {
+	if !waits || len(i.loading) == 0 && !i.parsing.due() || i.isReady(now) {
 		if i.load(j.View, now); j.CrossFile {
 			i.showUnnoticed(now)
 		}

@@ -47,7 +47,7 @@ func (i *Instance) expectReadiness() {
 
 // isReady reports whether cross-file answers can be believed now.
 func (i *Instance) isReady(now time.Time) bool {
-	busy := now.Before(i.logDue) || i.statusDue || i.parsing.due ||
+	busy := now.Before(i.logDue) || i.statusDue || i.parsing.due() ||
 		i.reportDue && len(i.held) > 0 && now.Sub(i.since) < signalFactor*i.spec.limits.StartTimeout.Duration()
 	for _, indexing := range i.progress {
 		busy = busy || indexing

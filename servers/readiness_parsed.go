@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,17 +21,18 @@ const (
 
 // parsing follows a server that gives no sign of its loading, by asking it about each file.
 type parsing struct {
-	due      bool
 	unparsed map[string]bool // for the next round
 	asked    int             // questions of this round that are not answered yet
 	idle     int             // rounds since a file was last found parsed
 }
 
+func (p *parsing) due() bool { return len(p.unparsed)+p.asked > 0 }
+
 func (p *parsing) expect(path string) {
 	if p.unparsed == nil {
 		p.unparsed = map[string]bool{}
 	}
-	p.due, p.unparsed[path], p.idle = true, true, 0
+	p.unparsed[path], p.idle = true, 0
 }
 
 // begin starts a round, and returns the files to ask about.
@@ -58,7 +58,7 @@ func (p *parsing) heard(path string, reply Reply) (again bool) {
 	if p.asked--; p.asked == 0 && (len(p.unparsed) == 0 || p.idle >= parsePatience) {
 		*p = parsing{}
 	}
-	return p.due && p.asked == 0
+	return p.due() && p.asked == 0
 }
 
 func (i *Instance) expectAllParsed() {
@@ -75,7 +75,7 @@ func (i *Instance) expectParsed(path string) {
 	if glob := i.spec.entry.Ready.Parsed; glob == "" || !doublestar.MatchUnvalidated(glob, text.Rel(i.spec.Root, path)) {
 		return
 	}
-	if !i.parsing.due {
+	if !i.parsing.due() {
 		i.askWhatIsParsed()
 	}
 	i.parsing.expect(path)
@@ -94,8 +94,11 @@ func (i *Instance) askWhatIsParsed() {
 		}
 	}
 	ask := func(path string) {
-		params := `{"textDocument":{"uri":` + string(wire.JSON(text.URIOf(path))) + `},"positions":[]}`
-		j := &job{Request: Request{Method: "textDocument/selectionRange", Params: json.RawMessage(params)}}
+		params := wire.JSON(struct {
+			Document  documentID      `json:"textDocument"`
+			Positions []text.Position `json:"positions"`
+		}{documentID{URI: ServerURI(path)}, []text.Position{}})
+		j := &job{Request: Request{Method: "textDocument/selectionRange", Params: params}}
 		j.resent = true // the next process is not to get it
 		j.done = func(reply Reply) {
 			whileRunning(func() {

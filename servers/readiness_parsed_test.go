@@ -22,8 +22,8 @@ func TestAFileIsDueUntilItIsParsedOrNeverWillBe(t *testing.T) {
 			if paths := p.begin(); !paths["a.R"] {
 				t.Fatalf("%s: round %d asks about %v", name, n+1, paths)
 			}
-			if again, want := p.heard("a.R", reply), n < len(replies)-1; again != want || p.due != want {
-				t.Errorf("%s: after reply %d of %d, again is %t and due is %t", name, n+1, len(replies), again, p.due)
+			if again, want := p.heard("a.R", reply), n < len(replies)-1; again != want || p.due() != want {
+				t.Errorf("%s: after reply %d of %d, again is %t and due is %t", name, n+1, len(replies), again, p.due())
 			}
 		}
 	}
