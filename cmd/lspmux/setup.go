@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -64,6 +65,9 @@ func runSetup(c *cli.Context) error {
 		return err
 	case !changesFiles:
 		return printConfiguration(client, start)
+	case c.Bool("write") && isInNpxCache():
+		return refusal.New(refusal.Unsupported, "nothing was changed, because this lspmux lies in npx's cache, which npm may empty; "+
+			"install the same packages with `npm install -g`, and repeat without npx")
 	case client.IsOfProject() && caller.NoProject != "":
 		return notAProject(caller.NoProject, "--root FOLDER")
 	}
@@ -212,4 +216,10 @@ func ownProgram() (string, error) {
 		return "lspmux", nil
 	}
 	return self, err
+}
+
+// isInNpxCache reports whether npx has fetched this binary for one run.
+func isInNpxCache() bool {
+	self, _ := os.Executable() // ownProgram reports an error
+	return strings.Contains(filepath.ToSlash(self), "/_npx/")
 }

@@ -14,6 +14,8 @@ type record struct {
 	WasWritten     bool     `json:"wasWritten"`
 	CreatedFile    bool     `json:"createdFile,omitempty"`
 	CreatedFolders []string `json:"createdFolders,omitempty"`
+	// AddedLineEnd is set if lspmux has ended the user's last line, to put its part after it.
+	AddedLineEnd bool `json:"addedLineEnd,omitempty"`
 	// Members are the JSON pointers of the members that lspmux has added besides its own, such as /mcpServers.
 	Members []string `json:"members,omitempty"`
 	// Digest is that of the text that lspmux wrote last, by which an edit of the user's is noticed.

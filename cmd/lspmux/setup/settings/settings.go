@@ -43,8 +43,10 @@ type document struct {
 	text   string
 	isCRLF bool
 	// force allows lspmux's part to be replaced although the user has edited it.
-	force  bool
-	pieces []Piece
+	force bool
+	// addedLineEnd is set if the user's last line had no end before lspmux's part came after it.
+	addedLineEnd bool
+	pieces       []Piece
 }
 
 // replace puts new text, which has LF for its line ends, in place of a span.
@@ -68,6 +70,7 @@ func (d *document) appendParagraph(lines string) {
 		lines = "\n" + lines
 	default:
 		lines = "\n\n" + lines
+		d.addedLineEnd = true
 	}
 	d.replace(len(d.text), len(d.text), lines)
 }
@@ -78,6 +81,9 @@ func (d *document) removeParagraph(start, end int) {
 		if above := d.lineStart(start - 1); strings.TrimSpace(d.text[above:start]) == "" {
 			start = above
 		}
+	}
+	if d.addedLineEnd && end == len(d.text) {
+		start = len(strings.TrimSuffix(strings.TrimSuffix(d.text[:start], "\n"), "\r"))
 	}
 	d.replace(start, end, "")
 }
@@ -143,7 +149,7 @@ func Plan(file File, opts Options) (*Change, error) {
 		c.mode = info.Mode().Perm()
 	}
 	body := text.TrimBOM(old)
-	d := &document{text: string(body), force: opts.Force}
+	d := &document{text: string(body), force: opts.Force, addedLineEnd: c.record.AddedLineEnd}
 	d.isCRLF = strings.Contains(d.text, "\r\n")
 	change := file.Format.add
 	if opts.Remove {
@@ -153,6 +159,7 @@ func Plan(file File, opts Options) (*Change, error) {
 		return nil, refusal.New(refusal.Invalid, "nothing was changed, because of %s, %v", file.Path, err)
 	}
 	c.Pieces = d.pieces
+	c.record.AddedLineEnd = d.addedLineEnd
 	c.content = slices.Concat(old[:len(old)-len(body)], []byte(d.text))
 	if len(c.Pieces) > 0 && c.mode&0o200 == 0 {
 		return nil, refusal.New(refusal.ReadOnly,

@@ -234,6 +234,20 @@ func TestBlockIsReplacedUnlessEdited(t *testing.T) {
 	}
 }
 
+func TestALastLineWithoutAnEndComesBackSo(t *testing.T) {
+	for _, before := range []string{"a = 1", "a = 1\r\nb = 2"} {
+		for _, format := range []Format{Table{}, Block{Comment: "#", IsTOML: true}} {
+			s := newSubject(t, format, tomlPart, before)
+			s.write()
+			s.write()
+			same(t, s.remove(), before)
+		}
+	}
+	s := newSubject(t, JSON{}, jsonPart, "// nothing yet")
+	s.write()
+	same(t, s.remove(), "// nothing yet")
+}
+
 func TestFaultyFilesStayUntouched(t *testing.T) {
 	for _, c := range []struct {
 		format             Format
