@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"lspmux/ast"
+	"lspmux/augment/intel"
 	"lspmux/index/facts"
 	"lspmux/index/resolve"
 	"lspmux/internal/language"
@@ -20,33 +21,35 @@ type Builtins interface {
 	FirstUnbound(tree *ast.Tree, mentions []resolve.Mention) (use resolve.Mention, found bool)
 }
 
-// TieToBuiltin returns a doubt if the name that is declared at an offset still means a built-in at one of its uses.
+// TieToBuiltin returns a doubt if the name that is declared at a point still means a built-in at one of its uses.
 // An edit that changes every use would change that one too.
-func (j *Judge) TieToBuiltin(path string, offset int) (Doubt, bool) {
-	file := j.reader.Facts(path)
-	if file == nil {
+func (j *Judge) TieToBuiltin(declared intel.Point) (Doubt, bool) {
+	symbol, declares := j.SymbolAt(declared)
+	if !declares || symbol.Scope != 0 {
 		return Doubt{}, false
 	}
-	builtins, hasPart := language.Part[Builtins](file.Language)
-	index, declares := file.SymbolAt(int32(offset))
-	if !hasPart || !declares || file.Symbols[index].Scope != 0 {
+	builtins, hasPart := language.Part[Builtins](j.reader.Language(symbol.Path))
+	if !hasPart {
 		return Doubt{}, false
 	}
-	fullName := builtins.FullName(file.Symbols[index].Name)
-	if fullName == "" || j.File(path).Tree == nil {
+	fullName := builtins.FullName(symbol.Name)
+	if fullName == "" || j.File(symbol.Path).Tree == nil {
 		return Doubt{}, false
 	}
-	symbol := resolve.Symbol{Symbol: &file.Symbols[index], Path: path, Index: index}
-	mentions, _ := j.reader.Resolver().ReferencesIn(j.ctx, symbol, path) // without time, the edit is refused anyway
+	mentions, err := j.reader.Resolver().ReferencesIn(j.ctx, symbol, symbol.Path)
+	if err != nil {
+		clause := fmt.Sprintf("may still mean the built-in at one of its uses, which could not be checked: %v", err)
+		return Doubt{Reason: Incomplete, Text: clause, lacksSubject: true}, true
+	}
 	mentions = slices.DeleteFunc(mentions, func(m resolve.Mention) bool {
 		return !m.Verdict.IsSure() || m.Aliased || m.Flags&(facts.Member|facts.Key) != 0
 	})
-	use, found := builtins.FirstUnbound(j.File(path).Tree, mentions)
+	use, found := builtins.FirstUnbound(j.File(symbol.Path).Tree, mentions)
 	if !found {
 		return Doubt{}, false
 	}
-	line := j.Mapper(path).LineOf(int(use.Range.Start)) + 1
+	line := j.Mapper(symbol.Path).LineOf(int(use.Range.Start)) + 1
 	clause := fmt.Sprintf("may still mean the built-in at %s:%d; first write %s there, or bind the name in every case before that",
-		j.Rel(path), line, fullName)
+		j.Rel(symbol.Path), line, fullName)
 	return Doubt{Reason: Overrides, Text: clause, lacksSubject: true}, true
 }

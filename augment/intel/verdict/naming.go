@@ -37,13 +37,18 @@ func (j *Judge) candidateAt(subject intel.Subject) *Candidate {
 
 // TiesToName returns what a new name for a declaration may break, apart from its mentions.
 func (j *Judge) TiesToName(subject intel.Subject, newName string) Ties {
-	if tie, found := j.TieToBuiltin(subject.Path, subject.Span.Start); found {
-		return Ties{Fixed: []Doubt{tie}}
+	var ties Ties
+	if c := j.candidateAt(subject); c != nil {
+		ties = j.tiesOfRename(c, newName)
 	}
-	c := j.candidateAt(subject)
-	if c == nil {
-		return Ties{}
+	if tie, found := j.TieToBuiltin(subject.Start()); found {
+		ties.Fixed = append(ties.Fixed, tie)
 	}
+	return ties
+}
+
+// tiesOfRename returns the ties that the checks of a verdict find.
+func (j *Judge) tiesOfRename(c *Candidate, newName string) Ties {
 	ties := j.tiesToOutsideTypes(c)
 	if fields, found := language.Part[Fields](c.Facts.Language); found && c.Symbol.Kind == facts.Field {
 		if warning := fields.RenameWarning(c, newName); warning != "" {
@@ -76,7 +81,7 @@ func (j *Judge) TiesToSignature(subject intel.Subject) Ties {
 	if c.Kind != ast.KindConstructor {
 		ties = j.tiesToOutsideTypes(c)
 	}
-	if tie, found := j.TieToBuiltin(subject.Path, subject.Span.Start); found {
+	if tie, found := j.TieToBuiltin(subject.Start()); found {
 		ties.Fixed = append(ties.Fixed, tie)
 	}
 	if c.standsInForImport() {
