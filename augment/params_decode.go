@@ -113,14 +113,14 @@ func (p Param) explainFault(value json.RawMessage, err error) error {
 		return err
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if isItem := p.Type == TypeList && value[0] == '['; isItem && mistyped.Field == "" {
+		switch isItem := p.Type == TypeList && value[0] == '['; {
+		case mistyped.Field != "":
+			return refusal.Usage("%s.%s must be of type %s, not %s", p.Name, mistyped.Field, typeOf(mistyped.Type), mistyped.Value)
+		case isItem:
 			return refusal.Usage("each item of %s must be of type %s, not %s", p.Name, typeOf(mistyped.Type), mistyped.Value)
-		}
-		if mistyped.Field == "" {
+		default:
 			return refusal.Usage("%s must be of type %s, not %s", p.Name, p.Type, text.Clip(string(value), longestQuote))
 		}
-		return refusal.Usage("%s.%s must be of type %s, not %s",
-			p.Name, mistyped.Field, typeOf(mistyped.Type), mistyped.Value)
 	}
 	// The decoder has no type for this error.
 	if quotedKey, isUnknown := strings.CutPrefix(err.Error(), "json: unknown field "); isUnknown {

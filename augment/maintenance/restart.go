@@ -80,15 +80,15 @@ func (p restartParams) instances(snap *workspace.Snapshot) ([]*servers.Instance,
 
 	var chosen []*servers.Instance
 	for i, status := range servers.Statuses(all) {
+		if status.Second { // it ends with the first
+			continue
+		}
 		hasPath := p.Path == "" || text.Within(under.Path, status.Root) || text.Within(status.Root, under.Path)
 		if isSourceFile := under.Language != ""; isSourceFile {
 			hasPath = slices.Contains(ofFile, all[i])
 		}
 		hasLanguage := lang == "" || slices.Contains(ofLanguage, status.Server)
 		hasName := p.Server == "" || p.Server == status.Server
-		if status.Second { // it ends with the first
-			continue
-		}
 		if hasPath && hasLanguage && hasName && status.State != servers.StateStopped {
 			chosen = append(chosen, all[i])
 		}

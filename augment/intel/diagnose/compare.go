@@ -51,22 +51,27 @@ func (c Comparison) Introduced(paths []string) *Report {
 		all.add(report)
 		timedOut = len(report.Unchecked) > 0 && !time.Now().Before(deadline)
 	}
+	all.sortByPath()
 	all.NoteFiles(c.Snap, "could not check", notBegun...)
 	all.Unchecked = append(all.Unchecked, notBegun...)
 	return all
 }
 
-// add takes in the report about other files, and keeps the findings in the order of their paths.
+// add takes in the report about other files.
 func (r *Report) add(other *Report) {
 	r.Add(other.Completeness)
 	if other.Source == intel.SourceServer {
 		r.Source = other.Source
 	}
 	r.Findings = append(r.Findings, other.Findings...)
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return strings.Compare(a.Path, b.Path) })
 	r.Unchecked = append(r.Unchecked, other.Unchecked...)
 	r.Partial = append(r.Partial, other.Partial...)
 	r.Uncovered = append(r.Uncovered, other.Uncovered...)
+}
+
+// sortByPath keeps the order of the findings within each file.
+func (r *Report) sortByPath() {
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // IsFullyChecked reports whether a file that was asked about has had all of its checks.

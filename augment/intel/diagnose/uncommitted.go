@@ -93,6 +93,7 @@ func SinceCommit(ctx context.Context, snap *workspace.Snapshot, q Question) (*Re
 	}
 	if len(others) > 0 {
 		report.add(comparison.Introduced(others))
+		report.sortByPath()
 	}
 	for _, reader := range readers {
 		report.Skip(snap, workspace.Gaps(reader)...)
