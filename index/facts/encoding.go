@@ -36,7 +36,7 @@ func Decode(data []byte) (*File, error) {
 	if !c.ReadAll() {
 		return nil, ErrCorrupt
 	}
-	if err := f.check(); err != nil {
+	if err := f.Check(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
 	f.placeUses()
@@ -60,8 +60,8 @@ func (f *File) placeUses() {
 	}
 }
 
-// check makes sure that following any index stays within the file.
-func (f *File) check() error {
+// Check makes sure that following any index stays within the file.
+func (f *File) Check() error {
 	if len(f.Scopes) == 0 || f.Scopes[0].Parent != -1 {
 		return errors.New("there is no file scope")
 	}

@@ -75,21 +75,10 @@ func TestDamagedBytesAreRefusedOrHarmless(t *testing.T) {
 	for range 500 {
 		damaged := slices.Clone(data)
 		damaged[random.IntN(len(damaged))] = byte(random.IntN(256))
-		if f, err := facts.Decode(damaged); err == nil && !scopesExist(f) {
+		if f, err := facts.Decode(damaged); err == nil && f.Check() != nil {
 			t.Fatal("facts with a bad index were accepted")
 		}
 	}
-}
-
-// scopesExist reports whether the parent of each scope comes before it, and each symbol's scopes are in the file.
-func scopesExist(f *facts.File) bool {
-	for i, scope := range f.Scopes[1:] {
-		if scope.Parent < 0 || int(scope.Parent) > i {
-			return false
-		}
-	}
-	isScope := func(n int32) bool { return n >= 0 && int(n) < len(f.Scopes) }
-	return !slices.ContainsFunc(f.Symbols, func(s facts.Symbol) bool { return !isScope(s.Scope) || !isScope(s.Body) })
 }
 
 func TestFactsHoldNoContents(t *testing.T) {
