@@ -77,6 +77,23 @@ func TestClangdRenamesInMoreThanFiftyFiles(t *testing.T) {
 	equal(t, "changed files", r.ask(renameMethod, r.renaming("use0.c", "total", "sum")).Get("changes.@keys.#").Int(), users+1)
 }
 
+func TestAnEditorsFileRenameKeepsPathsInTSConfigRelative(t *testing.T) {
+	t.Parallel()
+	files := `-- tsconfig.json --
+` + text.BOM + `{"compilerOptions": {"paths": {"shop": ["./src/index.ts"]}}, "files": ["src/index.ts", "src/main.ts"]}
+-- src/index.ts --
+export const total = 1;
+-- src/main.ts --
+export const total = 2;
+`
+	r := startReal(t, setup{files: files, tools: []string{"typescript-language-server"}})
+	r.open("src/main.ts")
+	r.ask("textDocument/hover", r.renaming("src/main.ts", "total", ""))
+	moved := obj{"oldUri": r.uri("src/index.ts"), "newUri": r.uri("src/shop.ts")}
+	edit := r.ask("workspace/willRenameFiles", obj{"files": []obj{moved}})
+	same(t, "the new paths", stringsAt(edit, "@dig:newText"), "./src/shop.ts", "src/shop.ts")
+}
+
 func TestPythonRootsAndAMembersOwnSettingsCount(t *testing.T) {
 	t.Parallel()
 	r := startReal(t, setup{tools: []string{"pyright-langserver"}, files: `

@@ -317,6 +317,13 @@ func (i *Instance) finish(j *job, reply Reply) {
 		go func() { j.done(i.withVirtualFiles(rule, reply)) }()
 		return
 	}
+	if j.Method == protocol.MethodWorkspaceWillRenameFiles && !wire.IsEmpty(reply.Result) {
+		go func() {
+			reply.Result = withPathsKeptRelative(reply.Result)
+			j.done(reply)
+		}()
+		return
+	}
 	i.afterUnlock(func() { j.done(reply) })
 }
 

@@ -212,7 +212,6 @@ func (m *move) askServers(ctx context.Context) error {
 		m.askedServer = true
 		m.outcome.Source = intel.SourceServer
 		dropEditedFiles(answered, edited)
-		m.keepPathsRelative(answered)
 		if err := m.addEdit(answered); err != nil {
 			return err
 		}

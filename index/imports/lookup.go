@@ -83,11 +83,6 @@ func NormalName(path string) string {
 	return text.Composed(path)
 }
 
-// IsRelative reports whether a specifier's first part is "." or "..".
-func IsRelative(specifier string) bool {
-	return specifier == "." || specifier == ".." || strings.HasPrefix(specifier, "./") || strings.HasPrefix(specifier, "../")
-}
-
 // Has reports whether path is a listed file.
 func (l *Lookup) Has(path string) bool { return l.File(path).Found() }
 

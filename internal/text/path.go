@@ -112,6 +112,12 @@ func Rel(root, path string) string {
 	return filepath.ToSlash(path)
 }
 
+// StartsWithDots reports whether the first part of a path with forward slashes is "." or "..".
+func StartsWithDots(path string) bool {
+	first, _, _ := strings.Cut(path, "/")
+	return first == "." || first == ".."
+}
+
 // Ext returns a file's extension, with its dot, in lower case.
 func Ext(path string) string { return strings.ToLower(filepath.Ext(path)) }
 

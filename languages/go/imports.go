@@ -48,7 +48,7 @@ type moduleScope struct {
 // Resolve finds the folder of an import path, by the modules that the nearest go.mod and its go.work give. Without a
 // go.mod it guesses.
 func (f *importFinder) Resolve(from, specifier string) imports.Target {
-	if imports.IsRelative(specifier) {
+	if text.StartsWithDots(specifier) {
 		return f.packageIn(filepath.Join(imports.Dir(from), specifier))
 	}
 	m := f.files.NearestManifest(imports.Dir(from), goModFile)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lspmux/index/imports"
+	"lspmux/internal/text"
 )
 
 type importFinder struct{ files *imports.Lookup }
@@ -23,7 +24,7 @@ func (f importFinder) Resolve(from, specifier string) imports.Target {
 	}
 	path := strings.TrimSuffix(specifier, ".rb") + ".rb"
 	beside := f.files.File(filepath.Join(imports.Dir(from), path))
-	if imports.IsRelative(specifier) || beside.Found() && requiresRelative(f.files.Text(from), specifier) {
+	if text.StartsWithDots(specifier) || beside.Found() && requiresRelative(f.files.Text(from), specifier) {
 		return beside
 	}
 	above := f.files.Upward(imports.Dir(from))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"lspmux/index/imports"
+	"lspmux/internal/text"
 	"lspmux/monorepo/manifest"
 )
 
@@ -86,7 +87,7 @@ func (f *importFinder) throughDeno(own *manifest.Manifest, specifier string) (_ 
 		if details == nil {
 			break
 		}
-		if target, isMapped := details.targetOf(specifier); isMapped && imports.IsRelative(target) {
+		if target, isMapped := details.targetOf(specifier); isMapped && text.StartsWithDots(target) {
 			return f.asFileOrFolder(filepath.Join(details.mapDir, target)), true
 		} else if isMapped {
 			specifier = withoutRegistry(target) // a member of the workspace may stand in for the published package

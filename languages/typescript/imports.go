@@ -69,7 +69,7 @@ var sourceExtensions = []struct {
 // gives a meaning. One with a computed part is unresolved.
 func (f *importFinder) Resolve(from, specifier string) imports.Target {
 	specifier, _, _ = strings.Cut(specifier, "?") // a bundler's query, as in "./a.svg?raw"
-	if imports.IsRelative(specifier) {
+	if text.StartsWithDots(specifier) {
 		return f.resolveRelative(from, specifier)
 	}
 	if specifier == "" || strings.Contains(specifier, "${") {
@@ -269,7 +269,7 @@ func (f *importFinder) throughPackageImports(scope *importScope, specifier strin
 	targets, _ := details.imports.match(specifier)
 	if len(targets) > 0 {
 		first := targets[0]
-		if namesPackage := first != "" && first[0] != '#' && !imports.IsRelative(first); namesPackage {
+		if namesPackage := first != "" && first[0] != '#' && !text.StartsWithDots(first); namesPackage {
 			return f.resolveName(scope, first)
 		}
 	}

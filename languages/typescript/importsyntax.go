@@ -102,7 +102,7 @@ func packageOf(files importing.Files, file string) string {
 // writtenExtension returns the extension that a relative import of the file at to needs: none, its own or the compiled one.
 // It goes by like, or else by the nearest script that has a relative import.
 func writtenExtension(files importing.Files, from, like, to string) string {
-	if !imports.IsRelative(like) {
+	if !text.StartsWithDots(like) {
 		like = cmp.Or(nearestRelativeImport(files, from), like)
 	}
 	switch extension := path.Ext(like); {
@@ -119,7 +119,7 @@ func nearestRelativeImport(files importing.Files, from string) string {
 	isScript := func(path string) bool { return isOfFamily(files.Index.Language(path)) && !isComponent(path) }
 	firstIn := func(path string) string {
 		for _, imported := range files.Index.ImportsOf(path) {
-			if imports.IsRelative(imported.Specifier) && len(imported.Target.Files) == 1 && isScript(imported.Target.Files[0]) {
+			if text.StartsWithDots(imported.Specifier) && len(imported.Target.Files) == 1 && isScript(imported.Target.Files[0]) {
 				return imported.Specifier
 			}
 		}

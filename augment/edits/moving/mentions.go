@@ -80,7 +80,8 @@ type Quoted struct {
 // A Lookup returns the files that a path may stand for, the likeliest first.
 type Lookup func(path string) []string
 
-// IsRelative reports whether the string begins as a relative path does.
+// IsRelative reports whether the string begins as a relative path does. A bare "." does not count, since most such
+// strings are no paths.
 func (q Quoted) IsRelative() bool {
 	return strings.HasPrefix(q.Target, "./") || strings.HasPrefix(q.Target, "../")
 }

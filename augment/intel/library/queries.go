@@ -107,7 +107,7 @@ func (p *project) addImported(all *queries, path, written string, parts []string
 }
 
 func (p *project) isExternal(from, specifier string) bool {
-	if specifier == "" || imports.IsRelative(specifier) {
+	if specifier == "" || text.StartsWithDots(specifier) {
 		return false
 	}
 	target := p.reader.Imports().Resolve(from, p.reader.Language(from), specifier)
