@@ -89,7 +89,7 @@ func (a *analysis) subjectOf(t augment.Target, outcome *augment.Outcome) (*subje
 	if err != nil {
 		return nil, err
 	}
-	if library.Holds(a.snap, place.Path) {
+	if library.Holds(a.snap, place.Path) && !a.reader.Has(place.Path) { // a vendored copy is in the graph
 		return nil, refusal.New(refusal.Unsupported,
 			"%s belongs to a library; to see where the project uses it, ask references", a.snap.Rel(place.Path))
 	}
