@@ -2,25 +2,44 @@ package measure
 
 import (
 	"flag"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
 	"time"
 )
 
-func TestExitCodeAndReport(t *testing.T) {
-	groups := []Group{
-		{Name: "met", Run: func(r *Run) { r.Check("a|b", 2, AtMost(2, "×"), "%d runs", 3) }},
-		{Name: "missed", Run: func(r *Run) { r.Check("a", 2, Under(2, "×"), "") }},
-		{Name: "empty", Run: func(r *Run) { r.Check("a", Ratio(1, 0), AtLeast(2, "×"), "") }},
-		{Name: "crashes", Run: func(r *Run) { r.Process(exec.Command("sh", "-c", "echo cause >&2; exit 3"), 1) }},
+var hoard []byte
+
+var groups = []Group{
+	{Name: "met", Run: func(r *Run) { r.Check("a|b", 2, AtMost(2, "×"), "%d runs", r.Rounds(3)) }},
+	{Name: "missed", Run: func(r *Run) { r.Check("a", 2, Under(2, "×"), "") }},
+	{Name: "empty", Run: func(r *Run) { r.Check("a", Ratio(1, 0), AtLeast(2, "×"), "") }},
+	{Name: "crashes", Run: func(r *Run) { r.Process(exec.Command("sh", "-c", "echo cause >&2; exit 3"), 1) }},
+	{Name: "hoards", Run: func(*Run) { hoard = []byte("x") }},
+	{Name: "fresh", Run: func(r *Run) { r.Check("left over", float64(len(hoard)), AtMost(0, ""), "") }},
+}
+
+// asProgram is set for the processes that a run of several groups starts.
+const asProgram = "LSPMUX_TEST_AS_BENCH"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		Main(groups)
 	}
+	m.Run()
+}
+
+func TestExitCodeAndReport(t *testing.T) {
+	t.Setenv(asProgram, "1")
 	for _, c := range []struct {
 		args, want string
 		code       int
 	}{
 		{"met", `| a\|b | 2× | at most 2× | met | 3 runs |`, 0},
 		{"missed met", "**missed**", 1},
+		{"-rounds 7 met fresh", "7 runs", 0},
+		{"hoards fresh", "| left over | 0", 0},
 		{"empty", "**missed**", 1},
 		{"crashes", "exit status 3\ncause", 1},
 		{"", "## crashes", 1},

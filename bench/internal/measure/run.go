@@ -47,22 +47,42 @@ const (
 )
 
 func run(groups []Group, flags *flag.FlagSet, args []string, out io.Writer) int {
-	settings, chosen, ok := parseArguments(groups, flags, args)
+	r, chosen, ok := parseArguments(groups, flags, args)
 	if !ok {
 		return exitUsage
 	}
-	code := exitMet
+	if len(chosen) > 1 {
+		return runApart(chosen, args[:len(args)-flags.NArg()], out)
+	}
+	g := chosen[0]
+	fmt.Fprintf(out, "\n## %s: %s\n\n", g.Name, g.About)
 	fmt.Fprintf(out, "%s/%s, %d cores, %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
-	for _, g := range chosen {
-		fmt.Fprintf(out, "\n## %s: %s\n", g.Name, g.About)
-		r := settings
-		r.execute(g)
-		r.report.print(out)
-		if r.err != nil {
-			fmt.Fprintf(out, "\n**%s failed:** %v\n", g.Name, r.err)
-		}
-		if r.err != nil || r.report.missed {
+	r.execute(g)
+	r.report.print(out)
+	if r.err != nil {
+		fmt.Fprintf(out, "\n**%s failed:** %v\n", g.Name, r.err)
+	}
+	if r.err != nil || r.report.missed {
+		return exitMissed
+	}
+	return exitMet
+}
+
+// runApart runs this program once for each group. What one group left in memory would count toward the peak of
+// every process that a later one starts; see Usage.PeakBytes.
+func runApart(groups []Group, flags []string, out io.Writer) int {
+	self, _ := os.Executable() // if it is unknown, no group starts
+	code := exitMet
+	for _, g := range groups {
+		child := exec.Command(self, append(slices.Clone(flags), g.Name)...)
+		child.Stdout = out
+		child.Stderr = os.Stderr
+		err := child.Run()
+		if err != nil {
 			code = exitMissed
+		}
+		if err != nil && child.ProcessState.ExitCode() != exitMissed {
+			fmt.Fprintf(out, "\n**%s failed:** %v\n", g.Name, err)
 		}
 	}
 	return code
