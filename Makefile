@@ -19,7 +19,8 @@ VERSION := $(shell test -e .git && git describe --tags --long --always --dirty -
 STAMP = -X main.stamp=$(VERSION)
 
 # go test starts packages in the order given. With the slowest first, no core waits for one of them at the end.
-PACKAGES = ./proxy ./augment/operations ./e2e ./...
+REST = ./...
+PACKAGES = ./proxy ./augment/operations ./e2e $(REST)
 
 .PHONY: build install dist test test-all soak churn fuzz lint demo bench accuracy
 

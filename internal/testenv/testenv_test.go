@@ -43,6 +43,18 @@ func TestMissingToolFailsOnlyWhenAskedFor(t *testing.T) {
 	}
 }
 
+func TestAPackageThatSkipsIsListed(t *testing.T) {
+	defer func(path string) { skippingList = path }(skippingList)
+	skippingList = filepath.Join(t.TempDir(), "list")
+	t.Setenv("LSPMUX_TEST_TOOLS", "")
+	done := make(chan struct{})
+	go func() { defer close(done); Tool(&outcome{TB: t}, "gopls") }()
+	<-done
+	if got, err := os.ReadFile(skippingList); string(got) != "./internal/testenv\n" {
+		t.Errorf("the list is %q: %v", got, err)
+	}
+}
+
 func TestEnvHoldsNoServer(t *testing.T) {
 	before := os.Getenv("XDG_CACHE_HOME")
 	Setenv(t)

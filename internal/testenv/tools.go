@@ -142,8 +142,33 @@ func skipUnlessAsked(t testing.TB, name string) {
 		}
 	}
 	if !slices.Contains(asked, group) && !slices.Contains(asked, name) && !slices.Contains(asked, "all") {
+		check(t, listAsSkipping())
 		t.Skipf("needs %s: set LSPMUX_TEST_TOOLS=%s, or run `make test-all`", name, group)
 	}
+}
+
+// Both are read before any test can change the working directory or the environment.
+var (
+	packageDir, _ = os.Getwd() // go test has just started the program there
+	skippingList  = os.Getenv("LSPMUX_TEST_SKIPPING")
+)
+
+// listAsSkipping adds this package, as in "./proxy", to the file that LSPMUX_TEST_SKIPPING names, if that is set.
+// From it, .ci/run learns which packages it must test again with the tools.
+func listAsSkipping() error {
+	if skippingList == "" {
+		return nil
+	}
+	folder, err := filepath.Rel(Repository(), packageDir)
+	if err != nil {
+		return err
+	}
+	list, err := os.OpenFile(skippingList, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(list, "./"+filepath.ToSlash(folder))
+	return cmp.Or(err, list.Close())
 }
 
 func check(t testing.TB, err error) {
