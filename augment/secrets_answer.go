@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"lspmux/internal/memo"
 	"lspmux/internal/refusal"
 	"lspmux/internal/secret"
 	"lspmux/internal/text"
@@ -30,8 +31,7 @@ func (s *Secrets) Withhold(pointer any) {
 	if own, ok := pointer.(Withholder); ok {
 		own.WithholdSecrets(s)
 	}
-	w := &withholding{Secrets: s, layouts: map[reflect.Type]*layout{}}
-	w.visit(reflect.ValueOf(pointer), "")
+	s.visit(reflect.ValueOf(pointer), "")
 }
 
 // withholdFromError returns a refusal without its secrets, and any other error as it is.
@@ -65,18 +65,15 @@ type layout struct {
 	path, line, location []int
 }
 
-// withholding is one walk over an answer.
-type withholding struct {
-	*Secrets
-	layouts map[reflect.Type]*layout
+// layouts holds the layout of each struct type that an answer has had.
+var layouts memo.Map[reflect.Type, *layout]
+
+func layoutOf(t reflect.Type) *layout {
+	return layouts.Get(t, func() *layout { return findLayout(t) })
 }
 
-// layoutOf finds, once for each struct type, the fields that say which file an item is of, and those that may hold its
-// text.
-func (w *withholding) layoutOf(t reflect.Type) *layout {
-	if known := w.layouts[t]; known != nil {
-		return known
-	}
+// findLayout finds the fields of a struct that say which file an item is of, and those that may hold its text.
+func findLayout(t reflect.Type) *layout {
 	l := &layout{}
 	for _, field := range reflect.VisibleFields(t) {
 		switch {
@@ -91,52 +88,51 @@ func (w *withholding) layoutOf(t reflect.Type) *layout {
 			l.fields = append(l.fields, field)
 		}
 	}
-	w.layouts[t] = l
 	return l
 }
 
 // visit masks the keys in a value. path is the file of the item that holds it, or "".
 // Lists and maps of strings may be shared with a cache, so one that changes is copied.
-func (w *withholding) visit(v reflect.Value, path string) {
+func (s *Secrets) visit(v reflect.Value, path string) {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
-		w.visit(v.Elem(), path)
+		s.visit(v.Elem(), path)
 	case reflect.Struct:
-		w.visitStruct(v, path)
+		s.visitStruct(v, path)
 	case reflect.String:
-		if shown := w.withoutKeys(path, v.String()); shown != v.String() {
+		if shown := s.withoutKeys(path, v.String()); shown != v.String() {
 			v.SetString(shown)
 		}
 	case reflect.Map:
 		if byName, ok := v.Interface().(map[string]string); ok && len(byName) > 0 {
 			shown := make(map[string]string, len(byName))
 			for name, value := range byName {
-				shown[name] = w.withoutKeys(path, value)
+				shown[name] = s.withoutKeys(path, value)
 			}
 			v.Set(reflect.ValueOf(shown))
 		}
 	case reflect.Slice:
-		w.visitList(v, path)
+		s.visitList(v, path)
 	default:
 	}
 }
 
 // visitList masks the keys in each element of a list. A list of strings is copied before it is changed, as a cache may
 // share it.
-func (w *withholding) visitList(v reflect.Value, path string) {
+func (s *Secrets) visitList(v reflect.Value, path string) {
 	if isBytes(v.Type()) {
 		return
 	}
 	lines, areStrings := v.Interface().([]string)
 	if !areStrings {
 		for i := range v.Len() {
-			w.visit(v.Index(i), path)
+			s.visit(v.Index(i), path)
 		}
 		return
 	}
 	copied := false
 	for i, line := range lines {
-		shown := w.withoutKeys(path, line)
+		shown := s.withoutKeys(path, line)
 		if shown == line {
 			continue
 		}
@@ -150,12 +146,12 @@ func (w *withholding) visitList(v reflect.Value, path string) {
 
 // visitStruct blanks the text of an item that lies in a secret file or within a private key, and marks it as withheld.
 // In any other struct it only masks keys.
-func (w *withholding) visitStruct(v reflect.Value, path string) {
-	l := w.layoutOf(v.Type())
+func (s *Secrets) visitStruct(v reflect.Value, path string) {
+	l := layoutOf(v.Type())
 	isSecret := false
 	if shownPath := l.itemPath(v); shownPath != "" {
-		path = w.snap.Abs(shownPath)
-		file := w.secretsIn(path)
+		path = s.snap.Abs(shownPath)
+		file := s.secretsIn(path)
 		at := locationIn(v, l)
 		isSecret = file.whole || at != nil && slices.ContainsFunc(file.keys, at.liesIn)
 	}
@@ -167,11 +163,11 @@ func (w *withholding) visitStruct(v reflect.Value, path string) {
 		case isSecret && quotesFile(field):
 			blanked = blank(value, field) || blanked
 		default:
-			w.visit(value, path)
+			s.visit(value, path)
 		}
 	}
 	if blanked {
-		w.recordWithheld(path)
+		s.recordWithheld(path)
 		if at := locationIn(v, l); at != nil {
 			at.Withheld = true
 		}

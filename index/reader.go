@@ -27,8 +27,8 @@ var ErrLate = errors.New("the index was not ready in time; raise timeout, or run
 type Unsaved struct {
 	Language string
 	Text     []byte
-	// InScope is set when the file counts as one of the workspace, on disk or not.
-	InScope bool
+	// InScope reports whether a file that is not listed counts as one of the workspace. It may read ignore files.
+	InScope func() bool
 	// Gone is set for a file that the request treats as deleted.
 	Gone bool
 }
@@ -104,7 +104,7 @@ func (ix *Index) newReader(ctx context.Context, request Request, l *listing) *Re
 		case doc.Gone:
 		case e != nil && ix.hasStored(e, doc):
 			delete(request.Unsaved, path) // most open documents are as they were saved
-		case e != nil || doc.InScope:
+		case e != nil || doc.InScope():
 			r.unsaved = append(r.unsaved, path)
 		}
 	}

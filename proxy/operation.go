@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
+	"github.com/tidwall/gjson"
 
 	"lspmux/augment"
 	"lspmux/augment/operations"
@@ -28,13 +29,8 @@ func isOperation(method string) bool { return strings.HasPrefix(method, augment.
 func (r *request) startOperation() {
 	folders := r.allFolders()
 	params := wire.Inspect(r.params)
-	for _, member := range []string{folderMember, "textDocument.uri", "uri", "path"} {
-		path := servers.PathOf(params.Get(member).Str)
-		if !filepath.IsAbs(path) {
-			continue
-		}
+	if path := pathIn(params); path != "" && len(folders) > 1 {
 		folders = []*folder{r.folderOf(text.RealPath(path))}
-		break
 	}
 	if named := params.Get(folderMember); named.Exists() && text.RealPath(servers.PathOf(named.Str)) != folders[0].ws.Root() {
 		r.fail(invalidParams("folder is %s; give the URI of one of the editor's folders that lies in no other", named.Raw))
@@ -45,6 +41,20 @@ func (r *request) startOperation() {
 		snapshots = append(snapshots, f.session.Snapshot())
 	}
 	r.spawn(func() { r.runOperation(snapshots) })
+}
+
+// pathIn returns the first absolute path that an operation's params name, or "".
+func pathIn(params gjson.Result) string {
+	for _, member := range []string{folderMember, "textDocument.uri", "uri", "path"} {
+		path := params.Get(member).Str
+		if fromURI, isURI := text.PathOf(path); isURI {
+			path = fromURI
+		}
+		if filepath.IsAbs(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 // runOperation answers from the first snapshot in which the operation finds what it is asked about.

@@ -45,9 +45,9 @@ func (all *indexers) close() {
 	}
 }
 
-// indexer returns the indexer for this client's settings, which it makes on first use. Clients share one unless they
+// findIndexer returns the indexer for this client's settings, and makes it if there is none. Clients share one unless they
 // differ in a setting that changes what is indexed.
-func (s *Session) indexer() *indexer {
+func (s *Session) findIndexer() *indexer {
 	c := s.opts.Config
 	path := index.Path(config.DirsOf(s.opts.Env).Cache, s.ws.root)
 	settings := fmt.Sprint(path, c.Include, c.Exclude, c.FileTypes, c.Languages, c.Grammars, c.Limits,
@@ -210,12 +210,15 @@ func (s *Snapshot) unsaved() map[string]index.Unsaved {
 	configured := s.configuredGlobs(s.Root(), false)
 	for path, doc := range s.docs {
 		// The disk has no say: a file that Git is rewriting may be missing from the listing.
-		isOwn := text.Within(s.Root(), path) && !inventory.InDependency(s.Root(), path)
+		inScope := func() bool {
+			isOwn := text.Within(s.Root(), path) && !inventory.InDependency(s.Root(), path)
+			return isOwn && configured(path) && !ignorer.Ignores(path)
+		}
 		unsaved[path] = index.Unsaved{
 			Language: doc.Language,
 			Text:     doc.Text,
 			Gone:     s.isGone(path),
-			InScope:  isOwn && configured(path) && !ignorer.Ignores(path),
+			InScope:  inScope,
 		}
 	}
 	return unsaved

@@ -66,6 +66,7 @@ type Session struct {
 	owner     *servers.Owner
 	notice    string                    // see Notice
 	indexHome string                    // real path; it may lie in the workspace, and is no part of it
+	indexer   func() *indexer           // calls findIndexer once
 	projects  atomic.Pointer[[]Project] // nil when files have come or gone
 	ledTo     sync.Map                  // path of a dependency's file to the *servers.Instance that led there
 
@@ -93,6 +94,7 @@ func (w *Workspace) Attach(opts Options) *Session {
 		opts.Edits = edit.Editor{} // it has nothing to apply an edit to
 	}
 	s := &Session{ws: w, opts: opts, languages: language.NewDetector(opts.Config), owner: &servers.Owner{}}
+	s.indexer = sync.OnceValue(s.findIndexer)
 	s.indexHome = text.RealPath(index.Folder(config.DirsOf(opts.Env).Cache))
 	s.recoverEdits()
 	if opts.Editor != nil {
