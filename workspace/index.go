@@ -45,11 +45,16 @@ func (all *indexers) close() {
 	}
 }
 
-// findIndexer returns the indexer for this client's settings, and makes it if there is none. Clients share one unless they
-// differ in a setting that changes what is indexed.
-func (s *Session) findIndexer() *indexer {
-	c := s.opts.Config
+// indexer returns this client's indexer. It becomes another if the database's place changes, as after `git init`.
+func (s *Session) indexer() *indexer {
 	path := index.Path(config.DirsOf(s.opts.Env).Cache, s.ws.root)
+	return s.indexers.Get(path, func() *indexer { return s.sharedIndexer(path) })
+}
+
+// sharedIndexer returns the indexer for this client's settings, and makes it if there is none. Clients share one unless they
+// differ in a setting that changes what is indexed.
+func (s *Session) sharedIndexer(path string) *indexer {
+	c := s.opts.Config
 	settings := fmt.Sprint(path, c.Include, c.Exclude, c.FileTypes, c.Languages, c.Grammars, c.Limits,
 		monorepo.ChosenWorkspaces(c, s.opts.Env))
 	all := &s.ws.indexers

@@ -11,6 +11,7 @@ import (
 	"lspmux/index"
 	"lspmux/internal/config"
 	"lspmux/internal/language"
+	"lspmux/internal/memo"
 	"lspmux/internal/text"
 	"lspmux/router"
 	"lspmux/servers"
@@ -64,11 +65,11 @@ type Session struct {
 	opts      Options
 	languages *language.Detector
 	owner     *servers.Owner
-	notice    string                    // see Notice
-	indexHome string                    // real path; it may lie in the workspace, and is no part of it
-	indexer   func() *indexer           // calls findIndexer once
-	projects  atomic.Pointer[[]Project] // nil when files have come or gone
-	ledTo     sync.Map                  // path of a dependency's file to the *servers.Instance that led there
+	notice    string                     // see Notice
+	indexHome string                     // real path; it may lie in the workspace, and is no part of it
+	indexers  memo.Map[string, *indexer] // by the path of the database
+	projects  atomic.Pointer[[]Project]  // nil when files have come or gone
+	ledTo     sync.Map                   // path of a dependency's file to the *servers.Instance that led there
 
 	changing sync.Mutex // keeps changes in order until the servers have them
 	state    atomic.Pointer[sessionState]
@@ -94,7 +95,6 @@ func (w *Workspace) Attach(opts Options) *Session {
 		opts.Edits = edit.Editor{} // it has nothing to apply an edit to
 	}
 	s := &Session{ws: w, opts: opts, languages: language.NewDetector(opts.Config), owner: &servers.Owner{}}
-	s.indexer = sync.OnceValue(s.findIndexer)
 	s.indexHome = text.RealPath(index.Folder(config.DirsOf(opts.Env).Cache))
 	s.recoverEdits()
 	if opts.Editor != nil {
