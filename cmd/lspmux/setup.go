@@ -117,11 +117,13 @@ func listClients(desk setup.Desk, start setup.Start) error {
 			return err
 		}
 		state := "found; to set it up: lspmux setup " + client.Name + " --write"
-		removal, err := settings.Plan(files[0], settings.Options{State: config.DirsOf(nil).State, Remove: true, Force: true})
-		if err == nil && len(removal.Pieces) > 0 {
-			state = "set up, in " + text.Printable(files[0].Path)
+		switch isSetUp, err := files[0].HoldsPart(); {
+		case err != nil:
+			state = fmt.Sprintf("found, with a fault in %s, %v", files[0].Path, err)
+		case isSetUp:
+			state = "set up, in " + files[0].Path
 		}
-		fmt.Printf("%-12s %s\n", client.Name, state)
+		fmt.Printf("%-12s %s\n", client.Name, text.Printable(state))
 	}
 	fmt.Println(wrap("others that setup knows: " + strings.Join(absent, ", ")))
 	return nil

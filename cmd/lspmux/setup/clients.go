@@ -1,8 +1,6 @@
 package setup
 
 import (
-	"bytes"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +29,7 @@ type Client struct {
 	files []file
 }
 
-// file is one that a client reads. Of several paths, one that names lspmux counts, else the first that exists, else the last.
+// file is one that a client reads. Of several paths, one with lspmux's part counts, else the first that exists, else the last.
 type file struct {
 	paths    []string
 	format   settings.Format
@@ -64,7 +62,7 @@ func editors() []Client {
 			Where:  "Add this to init.el. Eglot is part of Emacs 29, and a package before that.",
 			Then:   "Restart Emacs. Eglot is part of Emacs 29, and a package before that.",
 			folder: Desk.emacs,
-			files:  []file{{[]string{"../.emacs.el", "../.emacs", "init.el"}, settings.Block{Comment: ";;"}, "emacs"}},
+			files:  []file{{[]string{"../.emacs.el", "../.emacs", "init.el"}, settings.Block{Comment: ";;", IsLisp: true}, "emacs"}},
 		},
 		{
 			Name: "sublime", aliases: []string{"sublime-text"}, forms: "source.*", programs: []string{"subl"},
@@ -172,18 +170,17 @@ func (c Client) Files(desk Desk, start Start) (files []settings.File, err error)
 		for _, path := range f.paths {
 			paths = append(paths, filepath.Join(c.folder(desk), path))
 		}
+		holdsPart := func(path string) bool {
+			holds, err := settings.File{Path: path, Format: f.format, Part: part}.HoldsPart()
+			return holds || err != nil // one that does not parse may hold it
+		}
 		path := firstThatExists(paths...)
-		if n := slices.IndexFunc(paths, namesLspmux); n >= 0 {
+		if n := slices.IndexFunc(paths, holdsPart); n >= 0 {
 			path = paths[n]
 		}
 		files = append(files, settings.File{Path: path, Format: f.format, Part: part})
 	}
 	return files, nil
-}
-
-func namesLspmux(path string) bool {
-	content, _ := os.ReadFile(path) // a file that cannot be read is reported if it is chosen
-	return bytes.Contains(content, []byte("lspmux"))
 }
 
 // firstThatExists returns the last path if none does.

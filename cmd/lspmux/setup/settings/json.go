@@ -5,7 +5,8 @@ package settings
 //   - A member named "lspmux" is lspmux's own. Its texts and lists are set. Its switches and numbers are only
 //     defaults, and members that the user has added to it stay.
 //   - In a list of hooks, the one that runs lspmux is its own (json_hooks.go).
-//   - Any other value is added only if the file has none, and is then recorded, so that it can be taken out again.
+//   - Any other value is added only if the file has none, and is then recorded, so that it can be taken out again
+//     (json_record.go).
 
 import (
 	"cmp"
@@ -31,7 +32,8 @@ type overlay struct {
 }
 
 func parseJSON(content string) (hujson.Value, error) {
-	top, err := hujson.Parse([]byte(content + "\n")) // a comment in the last line needs its end
+	content = strings.TrimSuffix(content, "\n") + "\n" // a comment in the last line needs its end
+	top, err := hujson.Parse([]byte(content))
 	if err != nil {
 		place, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
 		return top, &syntaxError{place, cause}
@@ -48,14 +50,16 @@ func (o overlay) at(pointer string) *hujson.Value {
 func (JSON) add(d *document, part string, r *record) error {
 	wanted, _ := parseJSON(part) // it is lspmux's own
 	if holdsOnlyComments(d.text) {
-		d.appendParagraph(part)
+		d.appendParagraph(part, r)
 		overlay{d, part, r}.recordAdded("", &wanted)
 		return nil
 	}
 	if _, err := parseJSON(d.text); err != nil {
 		return err
 	}
-	return overlay{d, part, r}.merge("", &wanted, false)
+	o := overlay{d, part, r}
+	o.restoreRecord(&wanted)
+	return o.merge("", &wanted, false)
 }
 
 func holdsOnlyComments(content string) bool {
@@ -112,18 +116,6 @@ func (o overlay) requireSingle(pointer, name string) error {
 	return nil
 }
 
-// recordAdded notes a new member, and those in it that are not lspmux's own.
-func (o overlay) recordAdded(pointer string, value *hujson.Value) {
-	if !slices.Contains(o.record.Members, pointer) {
-		o.record.Members = append(o.record.Members, pointer)
-	}
-	for _, member := range membersOf(value) {
-		if nameOf(member) != ownName {
-			o.recordAdded(pointer+"/"+nameOf(member), &member.Value)
-		}
-	}
-}
-
 func (o overlay) set(present, wanted *hujson.Value) {
 	if !reflect.DeepEqual(plain(present), plain(wanted)) {
 		o.replace(present.StartOffset, present.EndOffset, o.indented(wanted.StartOffset, wanted.EndOffset, o.indentAt(present.StartOffset)))
@@ -139,24 +131,14 @@ func (JSON) remove(d *document, part string, r *record) error {
 	}
 	wanted, _ := parseJSON(part) // it is lspmux's own
 	o := overlay{d, part, r}
-	if !r.WasWritten && o.hasOwnMember("", &wanted) { // it was pasted, or written on another machine
-		o.recordAdded("", &wanted)
-	}
+	o.restoreRecord(&wanted)
 	if err := o.unmerge("", &wanted); err != nil {
 		return err
 	}
-	if top := o.at(""); r.WasWritten && o.isLeftOver("", &wanted) {
-		d.removeParagraph(top.StartOffset, d.lineEnd(top.EndOffset))
+	if top := o.at(""); o.isLeftOver("", &wanted) {
+		d.removeParagraph(top.StartOffset, d.lineEnd(top.EndOffset), r)
 	}
 	return nil
-}
-
-// hasOwnMember reports whether the document has a member named lspmux where a value of the part has one.
-func (o overlay) hasOwnMember(pointer string, wanted *hujson.Value) bool {
-	return slices.ContainsFunc(membersOf(wanted), func(member hujson.ObjectMember) bool {
-		inner := pointer + "/" + nameOf(member)
-		return o.at(inner) != nil && (nameOf(member) == ownName || o.hasOwnMember(inner, &member.Value))
-	})
 }
 
 // unmerge takes out of the object at a pointer what a value of the part has put there.
@@ -177,7 +159,7 @@ func (o overlay) unmerge(pointer string, wanted *hujson.Value) error {
 		describesTheFile := pointer == "" && emptyOf(&member.Value) == ""
 		isNeeded := describesTheFile && len(membersOf(parent)) > 1 && o.wasAdded("")
 		if isOwn || o.isLeftOver(inner, &member.Value) && !isNeeded {
-			o.cut(parent, slices.IndexFunc(membersOf(parent), func(m hujson.ObjectMember) bool { return nameOf(m) == nameOf(member) }))
+			o.cut(parent, indexOfMember(parent, nameOf(member)))
 		}
 	}
 	return nil
@@ -189,8 +171,6 @@ func (o overlay) unmergeWithin(pointer string, wanted *hujson.Value) error {
 	}
 	return o.unmerge(pointer, wanted)
 }
-
-func (o overlay) wasAdded(pointer string) bool { return slices.Contains(o.record.Members, pointer) }
 
 // isLeftOver reports whether a member that lspmux has added is now empty, or is a value that the user has not changed.
 func (o overlay) isLeftOver(pointer string, wanted *hujson.Value) bool {
@@ -214,6 +194,10 @@ func membersOf(value *hujson.Value) []hujson.ObjectMember {
 		return object.Members
 	}
 	return nil
+}
+
+func indexOfMember(object *hujson.Value, name string) int {
+	return slices.IndexFunc(membersOf(object), func(member hujson.ObjectMember) bool { return nameOf(member) == name })
 }
 
 func nameOf(member hujson.ObjectMember) string { return member.Name.Value.(hujson.Literal).String() }

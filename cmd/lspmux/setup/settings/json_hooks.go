@@ -1,7 +1,7 @@
 package settings
 
 // An element of a list of hooks is one hook, which has a command, or a group, which has a list of them named "hooks".
-// Of lspmux's hook only the command is set, so a timeout or a matcher that the user has changed stays.
+// Of lspmux's hook only the call of lspmux is set. So a timeout, a matcher or a wrapper of the user's stays.
 
 import (
 	"fmt"
@@ -47,16 +47,39 @@ func (h hookPlace) line() string {
 
 // isExtended reports whether the user has joined other commands to the hook's.
 func (h hookPlace) isExtended() bool {
-	outsideQuotes := regexp.MustCompile(`'[^']*'`).ReplaceAllString(h.line(), "")
-	return strings.ContainsAny(outsideQuotes, "&|;>")
+	quotesAndRedirections := regexp.MustCompile(quotedText + `|>&|&>`)
+	return strings.ContainsAny(quotesAndRedirections.ReplaceAllString(h.line(), ""), "&|;")
 }
 
-// ownHookIn finds the hook that runs lspmux as the wanted list's does, from any folder and with any flags.
+// Patterns for the words of a shell's line.
+const (
+	quotedText = `'[^']*'|"[^"]*"`
+	shellWord  = `(?:\\.|` + quotedText + `|[^\s'"&|;<>()])+`
+	// No flag or path starts with a digit, as the redirection 2> does.
+	shellArgument = `(?:` + quotedText + `|[^\s'"&|;<>()\d])(?:` + shellWord + `)?`
+)
+
+// hookCall matches a program, the word hook, a client and any flags.
+const hookCall = `(` + shellWord + `) hook ([a-z-]+)(?: +` + shellArgument + `)*`
+
+// ownCall returns the words of a line that run lspmux's hook as the wanted line does, from any folder and with any
+// flags, or "". What the user has put around them, such as a variable or `timeout 20`, is not among them.
+func ownCall(line, wantedLine string) string {
+	wanted := regexp.MustCompile(hookCall).FindStringSubmatch(wantedLine)
+	for _, call := range regexp.MustCompile(hookCall).FindAllStringSubmatch(line, -1) {
+		program, client := call[1], call[2]
+		fileName := program[strings.LastIndexAny(program, `/\`)+1:]
+		if client == wanted[2] && (program == wanted[1] || strings.Contains(fileName, ownName)) {
+			return call[0]
+		}
+	}
+	return ""
+}
+
+// ownHookIn finds the hook of a list that runs lspmux as the wanted list's does.
 func ownHookIn(list, wanted *hujson.Value) (_ hookPlace, found bool) {
-	wantedProgram, _, _ := strings.Cut(hooksIn(wanted)[0].line(), " hook ")
 	for _, hook := range hooksIn(list) {
-		program, _, runsHook := strings.Cut(hook.line(), " hook ")
-		if runsHook && (program == wantedProgram || strings.Contains(program[strings.LastIndexAny(program, `/\`)+1:], ownName)) {
+		if ownCall(hook.line(), hooksIn(wanted)[0].line()) != "" {
 			return hook, true
 		}
 	}
@@ -65,11 +88,15 @@ func ownHookIn(list, wanted *hujson.Value) (_ hookPlace, found bool) {
 
 func (o overlay) mergeHook(pointer string, wanted *hujson.Value) {
 	hook, found := ownHookIn(o.at(pointer), wanted)
-	switch element := elementsOf(wanted)[0]; {
-	case !found:
+	if !found {
+		element := elementsOf(wanted)[0]
 		o.insertFirst(o.at(pointer), element.StartOffset, element.EndOffset)
-	case !hook.isExtended():
-		o.set(hook.command, hooksIn(wanted)[0].command)
+		return
+	}
+	wantedLine := hooksIn(wanted)[0].line()
+	updated := strings.Replace(hook.line(), ownCall(hook.line(), wantedLine), wantedLine, 1)
+	if updated != hook.line() {
+		o.replace(hook.command.StartOffset, hook.command.EndOffset, string(hujson.String(updated)))
 	}
 }
 

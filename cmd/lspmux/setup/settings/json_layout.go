@@ -61,16 +61,22 @@ func (o overlay) indented(start, end int, indent string) string {
 	return strings.Join(lines, "\n")
 }
 
+// commentOfLine matches a comment that ends a line. Its first group leaves out the blanks after the comment.
+const commentOfLine = `^([ \t]*(?://.*?|/\*[^*\n]*\*/))[ \t]*\r?\n`
+
 // insertFirst makes a span of the part the first entry of an object or a list.
 func (o overlay) insertFirst(container *hujson.Value, start, end int) {
 	outer := o.indentAt(container.StartOffset)
 	indent := outer + o.indentStep()
 	added := "\n" + indent + o.indented(start, end, indent)
 	inside, closing := container.StartOffset+1, container.EndOffset-1
+	if comment := regexp.MustCompile(commentOfLine).FindStringSubmatch(o.text[inside:]); comment != nil {
+		inside += len(comment[1]) // it stays beside its bracket
+	}
 	switch {
 	case len(entriesOf(container)) > 0:
 		o.replace(inside, inside, added+",")
-	case strings.Trim(o.text[inside:closing], blanks) == "":
+	case strings.Trim(o.text[container.StartOffset+1:closing], blanks) == "":
 		o.replace(inside, closing, added+"\n"+outer)
 	default: // it holds comments
 		o.replace(inside, inside, added)

@@ -9,7 +9,7 @@ import (
 	"lspmux/internal/jsonfile"
 )
 
-// record is what lspmux has added to one file that the file itself does not show. Without it, all counts as added that is as lspmux would write it.
+// record is what lspmux has added to one file that the file itself does not show.
 type record struct {
 	WasWritten     bool     `json:"wasWritten"`
 	CreatedFile    bool     `json:"createdFile,omitempty"`

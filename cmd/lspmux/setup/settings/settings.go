@@ -5,6 +5,7 @@
 package settings
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -43,10 +44,12 @@ type document struct {
 	text   string
 	isCRLF bool
 	// force allows lspmux's part to be replaced although the user has edited it.
-	force bool
-	// addedLineEnd is set if the user's last line had no end before lspmux's part came after it.
-	addedLineEnd bool
-	pieces       []Piece
+	force  bool
+	pieces []Piece
+}
+
+func newDocument(body []byte, force bool) *document {
+	return &document{text: string(body), isCRLF: bytes.Contains(body, []byte("\r\n")), force: force}
 }
 
 // replace puts new text, which has LF for its line ends, in place of a span.
@@ -63,26 +66,26 @@ func (d *document) replace(start, end int, with string) {
 }
 
 // appendParagraph adds lines at the end, after an empty line.
-func (d *document) appendParagraph(lines string) {
+func (d *document) appendParagraph(lines string, r *record) {
 	switch {
 	case d.text == "":
 	case strings.HasSuffix(d.text, "\n"):
 		lines = "\n" + lines
 	default:
 		lines = "\n\n" + lines
-		d.addedLineEnd = true
+		r.AddedLineEnd = true
 	}
 	d.replace(len(d.text), len(d.text), lines)
 }
 
 // removeParagraph removes some whole lines, with the empty line before them.
-func (d *document) removeParagraph(start, end int) {
+func (d *document) removeParagraph(start, end int, r *record) {
 	if start > 0 {
 		if above := d.lineStart(start - 1); strings.TrimSpace(d.text[above:start]) == "" {
 			start = above
 		}
 	}
-	if d.addedLineEnd && end == len(d.text) {
+	if r.AddedLineEnd && end == len(d.text) {
 		start = len(strings.TrimSuffix(strings.TrimSuffix(d.text[:start], "\n"), "\r"))
 	}
 	d.replace(start, end, "")
@@ -149,8 +152,7 @@ func Plan(file File, opts Options) (*Change, error) {
 		c.mode = info.Mode().Perm()
 	}
 	body := text.TrimBOM(old)
-	d := &document{text: string(body), force: opts.Force, addedLineEnd: c.record.AddedLineEnd}
-	d.isCRLF = strings.Contains(d.text, "\r\n")
+	d := newDocument(body, opts.Force)
 	change := file.Format.add
 	if opts.Remove {
 		change = file.Format.remove
@@ -159,20 +161,33 @@ func Plan(file File, opts Options) (*Change, error) {
 		return nil, refusal.New(refusal.Invalid, "nothing was changed, because of %s, %v", file.Path, err)
 	}
 	c.Pieces = d.pieces
-	c.record.AddedLineEnd = d.addedLineEnd
 	c.content = slices.Concat(old[:len(old)-len(body)], []byte(d.text))
-	if len(c.Pieces) > 0 && c.mode&0o200 == 0 {
+	_, isWholeFile := file.Format.(Whole)
+	_, notLinked := os.Readlink(file.Path)
+	if opts.Remove && isWholeFile && notLinked == nil {
+		c.target = file.Path // the link goes, and what it leads to stays the user's
+	} else if len(c.Pieces) > 0 && c.mode&0o200 == 0 {
 		return nil, refusal.New(refusal.ReadOnly,
 			"%s is read-only, so nothing was changed; make it writable, or print the settings and add them where it is made", file.Path)
 	}
 	if opts.Remove {
-		_, isWholeFile := file.Format.(Whole)
 		holdsNothing := strings.TrimSpace(d.text) == ""
-		_, notLinked := os.Readlink(file.Path) // a link must not be left to lead nowhere
-		c.Deletes = holdsNothing && (c.record.CreatedFile || isWholeFile) && notLinked != nil
+		isDisposable := c.record.CreatedFile && notLinked != nil // a link must not be left to lead nowhere
+		c.Deletes = holdsNothing && (isDisposable || isWholeFile)
 	}
 	c.record.WasWritten = !opts.Remove
 	return c, nil
+}
+
+// HoldsPart reports whether a file has lspmux's part, of any version. The error says where the file does not parse.
+func (f File) HoldsPart() (bool, error) {
+	content, _ := os.ReadFile(f.Path) // Plan reports a file that cannot be read
+	d := newDocument(text.TrimBOM(content), true)
+	err := f.Format.remove(d, f.Part, &record{})
+	if fault, isSyntax := errors.AsType[*syntaxError](err); isSyntax {
+		return false, fault
+	}
+	return len(d.pieces) > 0 || err != nil, nil // any other error is about the part itself
 }
 
 // followLinks returns the real path that a file has, or will have if a link leads to where none is yet.

@@ -194,7 +194,7 @@ func TestTableKeepsKeysAndComments(t *testing.T) {
 
 func TestTableKeepsTheUsersValues(t *testing.T) {
 	s := newSubject(t, Table{}, tomlPart+"timeout = 1\n", "[servers.lspmux]\ncommand = 'lspmux'\nenv = ['MINE']\ntimeout = 9 # slow\n")
-	want := "[servers.lspmux]\ncommand = 'lspmux'\nenv = [\n  \"A\",\n  'MINE',\n]\ntimeout = 9 # slow\n"
+	want := "[servers.lspmux]\ncommand = 'lspmux'\nenv = [\"A\", 'MINE']\ntimeout = 9 # slow\n"
 	same(t, s.write(), want)
 	same(t, s.write(), want)
 }
@@ -257,6 +257,7 @@ func TestFaultyFilesStayUntouched(t *testing.T) {
 		{JSON{}, jsonPart, "{\n\"servers\": true}", "value at servers; change that to {}"},
 		{JSON{}, jsonPart, `{"servers": {}, "servers": {}}`, `"servers" twice`},
 		{JSON{}, jsonPart, "[]", "at the top"},
+		{JSON{}, jsonPart, "{\"a\":\n", "line 2, column 1"},
 		{JSON{}, jsonPart, "\xff\xfe{\x00}\x00", "UTF-16"},
 		{Table{}, tomlPart, "a = 1\nb = \n", "line 2, column 5"},
 		{Table{}, tomlPart, "servers = {a = 1}\n", "in braces"},
@@ -264,6 +265,9 @@ func TestFaultyFilesStayUntouched(t *testing.T) {
 		{Block{Comment: "#", IsTOML: true}, tomlPart, "[a\n", "line 1"},
 		{Block{Comment: "#", IsTOML: true}, tomlPart, "[servers.lspmux]\n", "clash"},
 		{Block{Comment: "#"}, tomlPart, "\n# lspmux: begin\n", "line 2: lspmux's part has no end"},
+		{Block{Comment: ";;", IsLisp: true}, "(a)\n", "(b)\n(setq a \")\" ; )\n", "line 2: a bracket is never closed"},
+		{Block{Comment: ";;", IsLisp: true}, "(a)\n", "(b ?\\())\n", "line 1: a bracket closes nothing"},
+		{Block{Comment: ";;", IsLisp: true}, "(a)\n", "(b \"\\\")\n", "a string has no end"},
 		{Whole{}, "part\n", "mine\n", "--force"},
 	} {
 		got, err := newSubject(t, c.format, c.part, c.content).try(false)
@@ -285,4 +289,72 @@ func TestALinkAndAModeAreKept(t *testing.T) {
 	if info, err := os.Stat(target); notLink != nil || err != nil || info.Mode().Perm() != 0o600 || info.Size() < 100 {
 		t.Errorf("got %v, %v and %v", notLink, info, err)
 	}
+}
+
+func TestALinkToAFileOfLspmuxsOwnIsRemoved(t *testing.T) {
+	s := newSubject(t, Whole{}, "part\n", "part\n")
+	target := s.file.Path
+	s.file.Path = filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(target, s.file.Path); err != nil {
+		t.Fatal(err)
+	}
+	s.remove()
+	_, linkErr := os.Lstat(s.file.Path)
+	if kept, _ := os.ReadFile(target); linkErr == nil || string(kept) != "part\n" {
+		t.Errorf("the link gives %v, and its target has %q", linkErr, kept)
+	}
+}
+
+func TestJSONFromAnotherMachineLosesOnlyWhatLspmuxAdded(t *testing.T) {
+	const part = "{\n  \"lsp\": {\n    \"lspmux\": {},\n    \"a\": {\"disabled\": true},\n    \"b\": {\"disabled\": true}\n  }\n}\n"
+	for _, before := range []string{`{"lsp": {"a": {"disabled": true}}}`, `{"theme": "x"}`} {
+		for _, writesAgain := range []bool{false, true} {
+			synced := newSubject(t, JSON{}, part, newSubject(t, JSON{}, part, before).write())
+			if writesAgain {
+				synced.write()
+			}
+			same(t, synced.remove(), before)
+		}
+	}
+	sorted := newSubject(t, JSON{}, part, `{"lsp": {"b": {"disabled": true}, "a": {"disabled": true}, "lspmux": {}}}`)
+	same(t, sorted.remove(), "{}")
+}
+
+func TestOnlyTheCallOfLspmuxIsUpdatedInAHook(t *testing.T) {
+	for before, want := range map[string]string{
+		`A=b timeout 20 /old/lspmux hook cursor --root '/a b' 2>/dev/null`: `A=b timeout 20 lspmux hook cursor 2>/dev/null`,
+		`'/o'\\''b/lspmux' hook cursor --shared >&2`:                       `lspmux hook cursor >&2`,
+		`/bin/lspmux-notify.sh hook done`:                                  `/bin/lspmux-notify.sh hook done`,
+	} {
+		s := newSubject(t, JSON{}, jsonPart, `{"hooks": {"after": [{"command": "`+before+`"}]}}`)
+		if got := s.write(); !strings.Contains(got, `"`+want+`"`) {
+			t.Errorf("%s became %s", before, got)
+		}
+		if got := s.remove(); strings.Contains(got, "hook cursor") || before == want && !strings.Contains(got, want) {
+			t.Errorf("of %s, there is left %s", before, got)
+		}
+	}
+}
+
+func TestACommentStaysBesideItsBracket(t *testing.T) {
+	const before = "{\"servers\": { // at work\n  \"a\": 1\n}}"
+	s := newSubject(t, JSON{}, jsonPart, before)
+	if got := s.write(); !strings.Contains(got, "\"servers\": { // at work\n") {
+		t.Errorf("got %s", got)
+	}
+	same(t, s.remove(), before)
+}
+
+func TestTableKeepsTheCommentsOfValuesThatItChanges(t *testing.T) {
+	s := newSubject(t, Table{}, tomlPart, "[servers.lspmux]\ncommand = [ # one\n'old'] # two\nenv = [ # three\n  # four\n  'MINE', # five\n]\n")
+	want := "[servers.lspmux]\n# one\ncommand = \"lspmux\" # two\nenv = [ # three\n  \"A\",\n  # four\n  'MINE', # five\n]\n"
+	same(t, s.write(), want)
+	same(t, s.write(), want)
+}
+
+func TestBracketsInLispsCharactersAndNamesDoNotCount(t *testing.T) {
+	const before = "(list ?\\( ?) ?; ?\" ?\\C-\\[ [?\\M-;] 'a\\(b \"\\\"(\" (empty?))\n"
+	s := newSubject(t, Block{Comment: ";;", IsLisp: true}, "(a)\n", before)
+	s.write()
+	same(t, s.remove(), before)
 }

@@ -45,8 +45,8 @@ func (d *document) requireUnedited(start, end int, part string, r *record) error
 type Block struct {
 	// Comment is what starts a comment.
 	Comment string
-	// IsTOML is set if the file must parse as that.
-	IsTOML bool
+	// IsTOML or IsLisp is set if the file must parse as that.
+	IsTOML, IsLisp bool
 }
 
 const (
@@ -63,6 +63,11 @@ func (b Block) wrap(part string) string {
 func (b Block) find(d *document, part string, r *record) (start, end int, err error) {
 	if b.IsTOML {
 		if _, err := parseTOML(d.text); err != nil {
+			return 0, 0, err
+		}
+	}
+	if b.IsLisp {
+		if err := requireBalanced(d); err != nil {
 			return 0, 0, err
 		}
 	}
@@ -88,7 +93,7 @@ func (b Block) add(d *document, part string, r *record) error {
 		return err
 	}
 	if start < 0 {
-		d.appendParagraph(b.wrap(part))
+		d.appendParagraph(b.wrap(part), r)
 	} else {
 		d.replace(start, end, b.wrap(part))
 	}
@@ -97,7 +102,8 @@ func (b Block) add(d *document, part string, r *record) error {
 		return nil
 	}
 	if _, err := parseTOML(d.text); err != nil {
-		return fmt.Errorf("whose own settings clash with lspmux's (%s); take out what you have pasted for lspmux, and repeat",
+		return fmt.Errorf("whose own settings clash with lspmux's (%s); take out any that you have pasted for lspmux, "+
+			"give each other entry a heading of its own, and repeat",
 			causeOf(err))
 	}
 	return nil
@@ -108,7 +114,7 @@ func (b Block) remove(d *document, part string, r *record) error {
 	if err != nil || start < 0 {
 		return err
 	}
-	d.removeParagraph(start, end)
+	d.removeParagraph(start, end, r)
 	if !b.IsTOML {
 		return nil
 	}

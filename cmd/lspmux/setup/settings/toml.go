@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
@@ -49,6 +48,9 @@ type statement struct {
 	// key is the whole path, from the top of the file. A comment has that of the table around it.
 	key        []string
 	start, end int // of its whole lines
+	keyEnd     int
+	// comments are those within a value, and the one after it.
+	comments []string
 }
 
 // statements splits a text that is known to parse.
@@ -64,7 +66,9 @@ func statements(content string) (all []statement) {
 			for words := node.Key(); words.Next(); {
 				s.key = append(s.key, string(words.Node().Data))
 				s.start = int(words.Node().Raw.Offset) // a key has no line break
+				s.keyEnd = s.start + int(words.Node().Raw.Length)
 			}
+			s.comments = commentsFrom(node)
 		}
 		if node.Kind == unstable.Table || node.Kind == unstable.ArrayTable {
 			table = s.key
@@ -82,6 +86,17 @@ func statements(content string) (all []statement) {
 	return all
 }
 
+// commentsFrom returns the comments in a node and in those that follow it.
+func commentsFrom(node *unstable.Node) (comments []string) {
+	for ; node != nil; node = node.Next() {
+		if node.Kind == unstable.Comment {
+			comments = append(comments, strings.TrimSpace(string(node.Data)))
+		}
+		comments = append(comments, commentsFrom(node.Child())...)
+	}
+	return comments
+}
+
 func (s statement) isUnder(table []string) bool {
 	return len(s.key) >= len(table) && slices.Equal(s.key[:len(table)], table)
 }
@@ -95,7 +110,7 @@ func valueAt(values map[string]any, key []string) any {
 	return value
 }
 
-func (Table) add(d *document, part string, _ *record) error {
+func (Table) add(d *document, part string, r *record) error {
 	present, err := parseTOML(d.text)
 	if err != nil {
 		return err
@@ -104,44 +119,86 @@ func (Table) add(d *document, part string, _ *record) error {
 	own := statements(part)
 	table := own[0].key
 	if valueAt(present, table) == nil {
-		d.appendParagraph(part)
+		d.appendParagraph(part, r)
 		return requireTable(d, table)
 	}
 	for _, s := range own {
 		if s.kind != unstable.KeyValue {
 			continue
 		}
-		lines := mergedLines(s.key, part[s.start:s.end], valueAt(present, s.key), valueAt(wanted, s.key))
-		if lines == "" {
-			continue
-		}
-		if err := setKey(d, table, s.key, lines); err != nil {
+		if err := mergeKey(d, s.key, part[s.start:s.end], valueAt(present, s.key), valueAt(wanted, s.key)); err != nil {
 			return err
 		}
 	}
 	return requireTable(d, table)
 }
 
-// mergedLines returns the lines that a key is to have, or "" if it stays. lines are those that give it the wanted value.
-// How lspmux is started is set. A list that the user has made longer keeps its items, and any other value is theirs.
-func mergedLines(key []string, lines string, present, wanted any) string {
-	if present == nil || isStart(key[len(key)-1]) && !reflect.DeepEqual(present, wanted) {
+// mergeKey brings a key of lspmux's table up to date. lines are those that give it the wanted value.
+// How lspmux is started is set. A list gets the items that it lacks, and any other value is the user's.
+func mergeKey(d *document, key []string, lines string, present, wanted any) error {
+	presentItems, isList := present.([]any)
+	wantedItems, _ := wanted.([]any)
+	lacking := itemsNotIn(wantedItems, presentItems)
+	mustBeSet := present == nil || isStart(key[len(key)-1]) && !reflect.DeepEqual(present, wanted)
+	if !mustBeSet && len(lacking) == 0 {
+		return nil
+	}
+	table := key[:len(key)-1]
+	heading, hasHeading := findStatement(d, unstable.Table, table)
+	old, hasKey := findStatement(d, unstable.KeyValue, key)
+	switch {
+	case !hasHeading:
+		return notUnderHeading(table)
+	case !hasKey:
+		d.insertLines(heading.end, lines)
+	case isList && !mustBeSet:
+		d.prependItems(old, lacking)
+	default:
+		d.replace(old.start, old.end, withComments(lines, old.comments))
+	}
+	return nil
+}
+
+func findStatement(d *document, kind unstable.Kind, key []string) (_ statement, found bool) {
+	for _, s := range statements(d.text) {
+		if s.kind == kind && slices.Equal(s.key, key) {
+			return s, true
+		}
+	}
+	return statement{}, false
+}
+
+// insertLines puts lines after the line that ends at an offset.
+func (d *document) insertLines(lineEnd int, lines string) {
+	if !strings.HasSuffix(d.text[:lineEnd], "\n") {
+		lines = "\n" + lines
+	}
+	d.replace(lineEnd, lineEnd, lines)
+}
+
+// prependItems puts names at the start of a list, where no line of the user's needs a comma.
+func (d *document) prependItems(list statement, names []any) {
+	var items []string
+	for _, name := range names {
+		items = append(items, fmt.Sprintf("%q,", name)) // lspmux's own lists hold plain names
+	}
+	inside := list.keyEnd + strings.IndexByte(d.text[list.keyEnd:], '[') + 1
+	restOfLine := strings.TrimSpace(d.text[inside:d.lineEnd(inside)])
+	if restOfLine == "" || strings.HasPrefix(restOfLine, "#") {
+		d.insertLines(d.lineEnd(inside), "  "+strings.Join(items, " ")+"\n")
+		return
+	}
+	d.replace(inside, inside, strings.Join(items, " ")+" ")
+}
+
+// withComments returns a key's lines with the last comment after them, and any others above.
+func withComments(lines string, comments []string) string {
+	if len(comments) == 0 {
 		return lines
 	}
-	presentItems, _ := present.([]any)
-	wantedItems, _ := wanted.([]any)
-	if len(itemsNotIn(wantedItems, presentItems)) == 0 {
-		return ""
-	}
-	var extras []byte
-	for _, item := range itemsNotIn(presentItems, wantedItems) {
-		line, _ := toml.Marshal(struct { // it was TOML a moment ago
-			Item any `toml:"item,inline"`
-		}{item})
-		extras = fmt.Appendf(extras, "  %s,\n", bytes.TrimSpace(bytes.TrimPrefix(line, []byte("item ="))))
-	}
-	closing := strings.LastIndex(lines, "]")
-	return lines[:closing] + string(extras) + lines[closing:]
+	last := len(comments) - 1
+	commented := strings.TrimSuffix(lines, "\n") + " " + comments[last] + "\n"
+	return strings.Join(append(slices.Clone(comments[:last]), commented), "\n")
 }
 
 func itemsNotIn(items, others []any) []any {
@@ -152,27 +209,6 @@ func itemsNotIn(items, others []any) []any {
 
 // isStart reports whether a key of lspmux's entry says how lspmux is started.
 func isStart(name string) bool { return name == "command" || name == "args" }
-
-// setKey puts the lines of a key in place of its present ones, or else below its table's heading.
-func setKey(d *document, table, key []string, lines string) error {
-	all := statements(d.text)
-	heading := slices.IndexFunc(all, func(s statement) bool { return s.kind == unstable.Table && slices.Equal(s.key, table) })
-	if heading < 0 {
-		return notUnderHeading(table)
-	}
-	for _, s := range all {
-		if s.kind == unstable.KeyValue && slices.Equal(s.key, key) {
-			d.replace(s.start, s.end, lines)
-			return nil
-		}
-	}
-	end := all[heading].end
-	if !strings.HasSuffix(d.text[:end], "\n") {
-		lines = "\n" + lines
-	}
-	d.replace(end, end, lines)
-	return nil
-}
 
 // requireTable fails if the text no longer parses, as when the file has the tables around lspmux's in braces.
 func requireTable(d *document, table []string) error {
@@ -187,7 +223,7 @@ func notUnderHeading(table []string) error {
 		table[0], text.Printable(strings.Join(table, ".")))
 }
 
-func (Table) remove(d *document, part string, _ *record) error {
+func (Table) remove(d *document, part string, r *record) error {
 	if _, err := parseTOML(d.text); err != nil {
 		return err
 	}
@@ -203,7 +239,7 @@ func (Table) remove(d *document, part string, _ *record) error {
 			end = s.end
 		}
 		if s.kind == unstable.Table || s.kind == unstable.ArrayTable {
-			d.removeParagraph(s.start, end)
+			d.removeParagraph(s.start, end, r)
 			end = -1
 		}
 	}
