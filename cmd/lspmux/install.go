@@ -60,7 +60,7 @@ func runInstall(c *cli.Context) error {
 func chosenRecipes(c *cli.Context, caller runner.Caller) ([]servers.Recipe, error) {
 	switch {
 	case c.NArg() > 0:
-		return namedRecipes(c.Args().Slice())
+		return namedRecipes(c.Args().Slice(), c.Bool("remove"))
 	case c.Bool("remove"):
 		return nil, refusal.Usage("name the servers to remove")
 	case caller.NoProject != "":
@@ -70,11 +70,14 @@ func chosenRecipes(c *cli.Context, caller runner.Caller) ([]servers.Recipe, erro
 }
 
 // namedRecipes refuses a name that is unknown, or that of a server which lspmux cannot install.
-func namedRecipes(names []string) (recipes []servers.Recipe, err error) {
+func namedRecipes(names []string, removes bool) (recipes []servers.Recipe, err error) {
 	for _, name := range names {
 		recipe, known := servers.RecipeFor(strings.ToLower(name))
 		if !known {
 			return nil, refusal.Usage("unknown server %q%s", name, refusal.SuggestOrList(name, servers.Installable()))
+		}
+		if !recipe.Packages.AreInstallable() && removes {
+			return nil, refusal.New(refusal.Unsupported, "nothing was removed, as lspmux does not install %s; remove it the way you got it", recipe.Server)
 		}
 		if !recipe.Packages.AreInstallable() {
 			return nil, refusal.New(refusal.Unsupported, "nothing was installed, as lspmux does not install %s. To get it: %s", recipe.Server, recipe.Command)

@@ -34,12 +34,14 @@ func (i *Installer) fetchWithNpm(ctx context.Context, packages servers.Packages,
 	if npm == "" {
 		return errors.New("npm is not on PATH; install Node.js 20 or later, which has it, and repeat")
 	}
-	// With a manifest of its own, npm looks for none in the folders above.
+	// With a manifest of its own and no workspaces, npm looks for none in the folders above.
+	// --prefix would do the same, but would hide the user's global settings from it.
 	if err := os.WriteFile(filepath.Join(folder, "package.json"), []byte(`{"private": true}`), 0o644); err != nil {
 		return err
 	}
 	args := []string{
-		"install", "--prefix", folder, "--global=false", "--bin-links", "--include=optional", "--save-exact", "--ignore-scripts",
+		"install", "--workspaces=false", "--global=false", "--location=project",
+		"--bin-links", "--include=optional", "--save-exact", "--ignore-scripts",
 		"--no-audit", "--no-fund", "--no-update-notifier", "--json",
 		// By itself, npm takes over a minute to give up on a network that is down.
 		"--fetch-retry-mintimeout=500", "--fetch-retry-maxtimeout=2000",
@@ -48,11 +50,16 @@ func (i *Installer) fetchWithNpm(ctx context.Context, packages servers.Packages,
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	var report struct{ Error struct{ Summary string } }
+	var report struct {
+		Error struct{ Code, Summary string }
+	}
 	_ = json.Unmarshal(out, &report) // without it, there is the last line of the log
 	summary, _, _ := strings.Cut(report.Error.Summary, "\n")
-	return fmt.Errorf("npm failed: %s; check your network and `npm config get registry`, and repeat",
-		cmp.Or(summary, lastLine(complaint), err.Error()))
+	next := "check your network and `npm config get registry`"
+	if slices.Contains([]string{"ENOSPC", "EDQUOT", "EACCES", "EPERM", "EROFS"}, report.Error.Code) {
+		next = "see that " + i.dirs.Data + " and npm's cache can be written and have room"
+	}
+	return fmt.Errorf("npm failed: %s; %s, and repeat", cmp.Or(summary, lastLine(complaint), err.Error()), next)
 }
 
 func (i *Installer) fetchWithGo(ctx context.Context, packages servers.Packages, folder string) error {
@@ -60,9 +67,15 @@ func (i *Installer) fetchWithGo(ctx context.Context, packages servers.Packages, 
 	if program == "" {
 		return errors.New("go is not on PATH; install Go, which this server also needs to run, and repeat")
 	}
-	// A shell that is set up to build for another system must still give a program for this one.
-	variables := []string{"GOBIN=" + filepath.Join(folder, "bin"), "GOFLAGS=", "GOWORK=off", "GOOS=", "GOARCH=", "CGO_ENABLED=0"}
-	_, complaint, err := i.run(ctx, folder, variables, program, []string{"install", packages.Go})
+	// Settings for another system, or for a project's own builds, must still give a program for this one.
+	// None is made empty, as Go would then take what `go env -w` has stored.
+	variables := []string{"GOBIN=" + filepath.Join(folder, "bin"), "GOFLAGS=-mod=readonly", "GOWORK=off", "CGO_ENABLED=0"}
+	host, complaint, err := i.run(ctx, folder, variables, program, []string{"env", "GOHOSTOS", "GOHOSTARCH"})
+	if err == nil {
+		system, processor, _ := strings.Cut(strings.TrimSpace(string(host)), "\n")
+		variables = append(variables, "GOOS="+system, "GOARCH="+processor)
+		_, complaint, err = i.run(ctx, folder, variables, program, []string{"install", packages.Go})
+	}
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
