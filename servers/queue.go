@@ -13,6 +13,7 @@ package servers
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -313,18 +314,26 @@ func (i *Instance) finish(j *job, reply Reply) {
 	reply.From = i
 	reply.Early = reply.Early || j.early
 	reply.Trouble = cmp.Or(reply.Trouble, i.trouble())
-	if rule := &i.spec.entry.Virtual; rule.isNamedIn(reply.Result) {
-		go func() { j.done(i.withVirtualFiles(rule, reply)) }()
+	mend := i.mendingOf(j.Method, reply.Result)
+	if mend == nil {
+		i.afterUnlock(func() { j.done(reply) })
 		return
 	}
-	if j.Method == protocol.MethodWorkspaceWillRenameFiles && !wire.IsEmpty(reply.Result) {
-		go func() {
-			reply.Result = withPathsKeptRelative(reply.Result)
-			j.done(reply)
-		}()
-		return
+	go func() {
+		reply.Result = mend(reply.Result)
+		j.done(reply)
+	}()
+}
+
+// mendingOf returns what must be done to a result before it is handed on, or nil. That may wait for the disk or the server.
+func (i *Instance) mendingOf(method string, result json.RawMessage) func(json.RawMessage) json.RawMessage {
+	switch {
+	case i.spec.entry.Virtual.isNamedIn(result):
+		return i.withVirtualFiles
+	case method == protocol.MethodWorkspaceWillRenameFiles && !wire.IsEmpty(result):
+		return withPathsKeptRelative
 	}
-	i.afterUnlock(func() { j.done(reply) })
+	return nil
 }
 
 // withdraw ends a job wherever it is.

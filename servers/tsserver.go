@@ -14,6 +14,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -249,10 +250,15 @@ var (
 // process if the system sent no event that the watcher could have seen.
 func (i *Instance) noteForLateWatcher(event FileEvent, inRoot bool) {
 	isSource := matches(i.spec.entry.OpenNew, event.Path)
-	if !isSource && !typeScriptConfig().MatchString(event.Path) {
+	isEdit := event.Change == FileChanged
+	isJSON := text.Ext(event.Path) == ".json"
+	if isJSON {
+		i.reloadInTSServer(event.Path)
+	}
+	mayMeetImport := isJSON && !isEdit && !event.Ignored
+	if !isSource && !mayMeetImport && !typeScriptConfig().MatchString(event.Path) {
 		return
 	}
-	isEdit := event.Change == FileChanged
 	isProjectSource := isSource && inRoot && !event.Ignored
 	switch {
 	case isEdit && i.documents.open[event.Path] != nil: // it does not see the disk's text
@@ -265,6 +271,17 @@ func (i *Instance) noteForLateWatcher(event FileEvent, inRoot bool) {
 	default:
 		i.readiness.allowForChange(watcherLag(event))
 	}
+}
+
+// reloadInTSServer has tsserver read a file again if it has read it before. Its own watcher misses every edit to an imported
+// JSON file. Requests are carried out in order, so nothing waits for the reply.
+func (i *Instance) reloadInTSServer(path string) {
+	if !i.reachesTSServer() || i.documents.open[path] != nil {
+		return
+	}
+	i.lastID++
+	params := tsserverRequest("reload", tsserverFileArguments{File: path})
+	i.proc.out.Send(wire.Message{ID: strconv.Itoa(i.lastID), Method: protocol.MethodWorkspaceExecuteCommand, Params: params})
 }
 
 // watcherLag returns how long tsserver may take to act on a change, with some room. It gathers the changes

@@ -48,16 +48,16 @@ func (r *virtualRule) isNamedIn(result json.RawMessage) bool {
 	return r.Scheme != "" && bytes.Contains(result, []byte(`ri":`+r.start()))
 }
 
-// withVirtualFiles returns a reply with files in place of the rule's URIs. One whose text cannot be had stays.
+// withVirtualFiles returns a result with files in place of the server's own URIs. One whose text cannot be had stays.
 // It waits for the server, so the lock is not held.
-func (i *Instance) withVirtualFiles(rule *virtualRule, reply Reply) Reply {
+func (i *Instance) withVirtualFiles(result json.RawMessage) json.RawMessage {
+	rule := &i.spec.entry.Virtual
 	var converted []byte
-	rest := string(reply.Result)
+	rest := string(result)
 	for {
 		before, _, found := strings.Cut(rest, `ri":`+rule.start()) // as of "uri" and "targetUri"
 		if !found {
-			reply.Result = slices.Concat(converted, []byte(rest))
-			return reply
+			return slices.Concat(converted, []byte(rest))
 		}
 		start := len(before) + len(`ri":`)
 		literal := gjson.Parse(rest[start:])
