@@ -61,6 +61,8 @@ type ImportGraph struct {
 	Misread []string
 	imports [][]Import // by file
 	out, in [][]int32  // edges, by node
+	// ofData has the importers of each file that has no node, as a JSON file has none.
+	ofData map[string][]int32
 }
 
 // ImportGraph returns the graph of imports. It waits for the build.
@@ -69,7 +71,7 @@ func (r *Reader) ImportGraph() *ImportGraph { return r.importGraph() }
 // newImportGraph builds the graph of imports from the stored headers, so that no file's full facts have to be decoded.
 func (r *Reader) newImportGraph() *ImportGraph {
 	headers := r.Headers()
-	g := &ImportGraph{}
+	g := &ImportGraph{ofData: map[string][]int32{}}
 	for _, file := range r.Files() {
 		header := headers[file.Path]
 		if header == nil {
@@ -96,7 +98,7 @@ func (g *ImportGraph) addEdges() {
 		for _, imp := range g.imports[from] {
 			files := imp.Target.Files
 			if imp.Target.Kind != imports.Package || len(files) == 0 {
-				g.out[from] = append(g.out[from], g.nodes(files)...)
+				g.addFileEdges(from, files)
 				continue
 			}
 			node, known := packages[files[0]]
@@ -121,6 +123,17 @@ func (g *ImportGraph) addReverseEdges() {
 	for from, edges := range g.out {
 		for _, to := range edges {
 			g.in[to] = append(g.in[to], int32(from))
+		}
+	}
+}
+
+// addFileEdges gives a file an edge to each of some others, or lists it among the importers of one that has no node.
+func (g *ImportGraph) addFileEdges(from int, paths []string) {
+	for _, path := range paths {
+		if node, hasNode := slices.BinarySearch(g.Files, path); hasNode {
+			g.out[from] = append(g.out[from], int32(node))
+		} else {
+			g.ofData[path] = append(g.ofData[path], int32(from))
 		}
 	}
 }
@@ -161,7 +174,7 @@ func (g *ImportGraph) ImportsOf(path string) []Import {
 func (g *ImportGraph) Importers(path string) []string {
 	node, ok := slices.BinarySearch(g.Files, path)
 	if !ok {
-		return nil
+		return g.paths(slices.Compact(slices.Clone(g.ofData[path])))
 	}
 	var importers []int32
 	for _, from := range g.in[node] {

@@ -345,6 +345,22 @@ type Import struct {
 	Implied bool
 }
 
+// ImportOf returns the import that binds a symbol.
+func (f *File) ImportOf(symbol Symbol) (_ Import, found bool) {
+	for ref := symbol.Value; symbol.Kind == Alias && ref != 0; {
+		if n, isUse := ref.Use(); isUse {
+			ref = f.Uses[n].Of
+			continue
+		}
+		n, _ := ref.Expr()
+		if f.Exprs[n].Op == OpModule {
+			return f.Imports[f.Exprs[n].N], true
+		}
+		ref = f.Exprs[n].Of
+	}
+	return Import{}, false
+}
+
 // Narrowing says that within Range the variable Name has been tested to be of Type.
 type Narrowing struct {
 	Name  string

@@ -126,7 +126,11 @@ func (g *Graph) Package(path string) string {
 // Importers returns the paths of the files that import a file or its package, sorted.
 func (g *Graph) Importers(path string) []string {
 	var paths []string
-	for _, module := range g.File(path).file.ImportedAs {
+	file := g.File(path).file
+	if g.mayBeData(file) {
+		paths = g.importersOfData(file)
+	}
+	for _, module := range file.ImportedAs {
 		for _, importer := range module.Importers {
 			if !slices.Contains(module.Files, importer) {
 				paths = append(paths, importer.Path)
