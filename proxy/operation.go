@@ -29,8 +29,10 @@ func isOperation(method string) bool { return strings.HasPrefix(method, augment.
 func (r *request) startOperation() {
 	folders := r.allFolders()
 	params := wire.Inspect(r.params)
-	if path := pathIn(params); path != "" && len(folders) > 1 {
-		folders = []*folder{r.folderOf(text.RealPath(path))}
+	if len(folders) > 1 {
+		if path := pathIn(params); path != "" {
+			folders = []*folder{r.folderOf(text.RealPath(path))}
+		}
 	}
 	if named := params.Get(folderMember); named.Exists() && text.RealPath(servers.PathOf(named.Str)) != folders[0].ws.Root() {
 		r.fail(invalidParams("folder is %s; give the URI of one of the editor's folders that lies in no other", named.Raw))

@@ -46,6 +46,7 @@ func (all *indexers) close() {
 }
 
 // indexer returns this client's indexer. It becomes another if the database's place changes, as after `git init`.
+// The session remembers it, as comparing all the settings for each question would slow the quick ones.
 func (s *Session) indexer() *indexer {
 	path := index.Path(config.DirsOf(s.opts.Env).Cache, s.ws.root)
 	return s.indexers.Get(path, func() *indexer { return s.sharedIndexer(path) })

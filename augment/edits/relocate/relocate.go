@@ -160,7 +160,7 @@ func Plan(judge *verdict.Judge, snap *workspace.Snapshot, declaration verdict.Pa
 // refuseBuiltins refuses to move a name that still means a built-in at some use. Its import would change that meaning.
 func (m *Move) refuseBuiltins() error {
 	for _, moving := range m.items {
-		if tie, found := m.judge.TieToBuiltin(intel.Point{Path: moving.symbol.Path, Offset: int(moving.symbol.Start)}); found {
+		if tie, found := m.judge.TieToBuiltin(moving.symbol); found {
 			return refusal.New(refusal.Unsupported, "%s", m.judge.FormatAbout(moving.symbol.Name, tie))
 		}
 	}

@@ -21,11 +21,19 @@ type Builtins interface {
 	FirstUnbound(tree *ast.Tree, mentions []resolve.Mention) (use resolve.Mention, found bool)
 }
 
-// TieToBuiltin returns a doubt if the name that is declared at a point still means a built-in at one of its uses.
+// tieOfSubjectToBuiltin is TieToBuiltin for the symbol that a subject declares, if the index has it.
+func (j *Judge) tieOfSubjectToBuiltin(subject intel.Subject) (Doubt, bool) {
+	symbol, isIndexed := j.SymbolAt(subject.Start())
+	if !isIndexed {
+		return Doubt{}, false
+	}
+	return j.TieToBuiltin(symbol)
+}
+
+// TieToBuiltin returns a doubt if a symbol's name still means a built-in at one of its uses.
 // An edit that changes every use would change that one too.
-func (j *Judge) TieToBuiltin(declared intel.Point) (Doubt, bool) {
-	symbol, declares := j.SymbolAt(declared)
-	if !declares || symbol.Scope != 0 {
+func (j *Judge) TieToBuiltin(symbol resolve.Symbol) (Doubt, bool) {
+	if symbol.Scope != 0 {
 		return Doubt{}, false
 	}
 	builtins, hasPart := language.Part[Builtins](j.reader.Language(symbol.Path))

@@ -41,7 +41,7 @@ func (j *Judge) TiesToName(subject intel.Subject, newName string) Ties {
 	if c := j.candidateAt(subject); c != nil {
 		ties = j.tiesOfRename(c, newName)
 	}
-	if tie, found := j.TieToBuiltin(subject.Start()); found {
+	if tie, found := j.tieOfSubjectToBuiltin(subject); found {
 		ties.Fixed = append(ties.Fixed, tie)
 	}
 	return ties
@@ -81,7 +81,7 @@ func (j *Judge) TiesToSignature(subject intel.Subject) Ties {
 	if c.Kind != ast.KindConstructor {
 		ties = j.tiesToOutsideTypes(c)
 	}
-	if tie, found := j.TieToBuiltin(subject.Start()); found {
+	if tie, found := j.tieOfSubjectToBuiltin(subject); found {
 		ties.Fixed = append(ties.Fixed, tie)
 	}
 	if c.standsInForImport() {
