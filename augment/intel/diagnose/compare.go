@@ -126,15 +126,20 @@ func (c Comparison) diagnoseOldText(findings []Finding) *Report {
 		return nil
 	}
 	report := c.Before(slices.Sorted(maps.Keys(wanted)))
-	for _, files := range [][]workspace.Skipped{report.Unchecked, report.Partial} {
+	report.movePaths(newPaths)
+	return report
+}
+
+// movePaths gives some files of the report other paths.
+func (r *Report) movePaths(to map[string]string) {
+	for _, files := range [][]workspace.Skipped{r.Unchecked, r.Partial} {
 		for i, file := range files {
-			files[i].Path = cmp.Or(newPaths[file.Path], file.Path)
+			files[i].Path = cmp.Or(to[file.Path], file.Path)
 		}
 	}
-	for i, finding := range report.Findings {
-		report.Findings[i].Path = cmp.Or(newPaths[finding.Path], finding.Path)
+	for i, finding := range r.Findings {
+		r.Findings[i].Path = cmp.Or(to[finding.Path], finding.Path)
 	}
-	return report
 }
 
 // dropIncomparable takes out of after the findings in files of which one text had a check that the other lacked.
@@ -180,14 +185,35 @@ func replaceWord(s, old, with string) string {
 // Some servers look for an imported file on the disk alone, so such a finding says nothing about the code.
 func UnwrittenImport(preview *workspace.Snapshot, reader *index.Reader, finding Finding, unwritten map[string]bool) string {
 	content, _ := preview.Read(finding.Path) // a server has just been given it
-	offset := int32(text.NewMapper(content).Offset(finding.Range.Start))
+	mapper := text.NewMapper(content)
+	offset := int32(mapper.Offset(finding.Range.Start))
+	marked := string(content[offset:max(mapper.Offset(finding.Range.End), int(offset))])
 	isOnDisk := func(path string) bool { return !unwritten[path] }
 	for _, imp := range reader.ImportsOf(finding.Path) {
 		isAtImport := imp.Range.Start-1 <= offset && offset < imp.Range.End // it may start at the quote
+		isAtSubmodule := marked != "" && marked == submoduleOf(imp, content)
 		targets := imp.Target.Files
-		if isAtImport && len(targets) > 0 && !slices.ContainsFunc(targets, isOnDisk) {
+		if (isAtImport || isAtSubmodule) && len(targets) > 0 && !slices.ContainsFunc(targets, isOnDisk) {
 			return targets[0]
 		}
 	}
 	return ""
+}
+
+// writtenSpecifier returns an import's specifier as it stands in a file's text, unless the file has since become shorter.
+func writtenSpecifier(imp index.Import, content []byte) []byte {
+	if int(imp.Range.End) > len(content) {
+		return []byte(imp.Specifier)
+	}
+	return content[imp.Range.Start:imp.Range.End]
+}
+
+// submoduleOf returns the name that leads to an import's module if it stands apart from the specifier, as b does in
+// `from a import b`. Otherwise it returns "".
+func submoduleOf(imp index.Import, content []byte) string {
+	rest, isLonger := strings.CutPrefix(imp.Specifier, string(writtenSpecifier(imp, content)))
+	if !isLonger {
+		return ""
+	}
+	return strings.TrimLeft(rest, ".:")
 }

@@ -14,12 +14,24 @@ import (
 
 // Introduced returns the findings of after that before lacks. It pairs off those that say the same, first on lines of
 // equal text and then on any line. So one that has only moved within its file is not new, even if its line was edited.
+// Last come those of one code at the same place in equal lines, as a message may quote a line number or a type that has changed.
 func Introduced(before, after []Finding) []Finding {
-	type identity struct{ path, code, message, line string }
+	type identity struct {
+		path, code, message, line string
+		column                    int
+	}
 	// Of several that say the same, those on unchanged lines are the old ones.
 	for _, identify := range []func(Finding) identity{
-		func(f Finding) identity { return identity{f.Path, f.Code, f.Message, f.Line} },
-		func(f Finding) identity { return identity{f.Path, f.Code, f.Message, ""} },
+		func(f Finding) identity {
+			return identity{path: f.Path, code: f.Code, message: f.Message, line: f.Line}
+		},
+		func(f Finding) identity { return identity{path: f.Path, code: f.Code, message: f.Message} },
+		func(f Finding) identity {
+			if f.Code == "" { // only its words tell what kind it is
+				return identity{path: f.Path, message: f.Message}
+			}
+			return identity{path: f.Path, code: f.Code, line: f.Line, column: f.Range.Start.Character}
+		},
 	} {
 		without := func(all, these []Finding) []Finding {
 			counts := map[identity]int{}

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"lspmux/ast"
 	"lspmux/index"
+	"lspmux/index/facts"
 	"lspmux/internal/language"
 	"lspmux/servers"
 	"lspmux/workspace"
@@ -110,17 +112,28 @@ func globalNames(reader *index.Reader, path, lang string) (names []globalName) {
 	if file == nil {
 		return nil
 	}
+	var ambient []facts.Range // what lies in one of these is global too, as the members of `interface Window` are
 	for _, symbol := range file.Symbols {
 		d := symbol.Declaration
-		if d == nil || d.Container != "" {
+		if d == nil {
 			continue
 		}
-		if isScript := !d.Exported && len(file.Imports) == 0; rule != globalInScripts || isScript {
-			names = append(names, globalName{symbol.Name, ast.Span{Start: int(d.Full.Start), End: int(d.Full.End)}})
+		isTop := d.Container == ""
+		// The outline counts what follows `declare` as exported, although no module can import it.
+		if rule == globalInScripts && isTop && d.Exported && symbol.Flags&facts.Exported == 0 {
+			ambient = append(ambient, d.Full)
+		}
+		isAmbient := slices.ContainsFunc(ambient, func(r facts.Range) bool { return r.Start <= symbol.Start && symbol.Start < r.End })
+		isScript := !d.Exported && len(file.Imports) == 0
+		if isAmbient || isTop && (rule != globalInScripts || isScript) {
+			names = append(names, globalName{lastWord(symbol.Name), d.Full.Span()})
 		}
 	}
 	return names
 }
+
+// lastWord returns a word by which the index finds a name, which for a declared module is a path such as "@shop/cart".
+func lastWord(name string) string { return name[strings.LastIndexAny(name, "/.-:")+1:] }
 
 // project is the files of one family of languages that have the same primary server. It is zero for those with none.
 type project struct {

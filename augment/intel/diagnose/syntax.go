@@ -25,8 +25,10 @@ type diagnosticRules struct {
 	// ExactSyntax is set if syntax errors come from the language's own parser. A grammar's are only warnings, as it may lag.
 	ExactSyntax bool `toml:"exact_syntax"`
 	// GlobalNames says whose top-level names a file of another package can use with no import: "none", or those
-	// of "scripts", which are files that neither import nor export. Without the key, any file's may be used so.
+	// of "scripts", which are files that neither import nor export, and ambient declarations. Without the key, any file's may be used so.
 	GlobalNames string `toml:"global_names"`
+	// ImportsFromDisk is set if servers find an imported file only when it, or its folder, is on the disk.
+	ImportsFromDisk bool `toml:"imports_from_disk"`
 }
 
 var diagnosticsSection = language.NewSection[diagnosticRules]("diagnostics")

@@ -1,7 +1,7 @@
 package diagnose
 
 // This file finds what is new against Git's HEAD. Nothing is checked out: the servers are shown the committed text
-// of the changed files in memory, and only if the present text has findings.
+// of the changed files in memory (committed.go), and only if the present text has findings.
 
 import (
 	"bytes"
@@ -180,18 +180,24 @@ func (u *uncommitted) indexes() ([]*index.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	needsOld := func(f ChangedFile) bool {
+	for _, f := range u.files {
 		if f.From == "" {
-			return false
+			continue
 		}
 		isGone := f.From != f.To
-		return isGone || len(globalNames(present, f.From, u.snap.Language(f.From, nil))) > 0
+		lang := u.snap.Language(f.From, nil)
+		if !isGone && diagnosticsSection.Of(lang).GlobalNames == globalInNone {
+			continue
+		}
+		old, err := u.oldIndex()
+		if err != nil {
+			return nil, err
+		}
+		if isGone || len(globalNames(old, f.From, lang)) > 0 {
+			return []*index.Reader{present, old}, nil
+		}
 	}
-	if !slices.ContainsFunc(u.files, needsOld) {
-		return []*index.Reader{present}, nil
-	}
-	old, err := u.oldIndex()
-	return []*index.Reader{present, old}, err
+	return []*index.Reader{present}, nil
 }
 
 // readOldTexts returns the committed text of each changed file, which is nil for one that HEAD lacks.
@@ -245,14 +251,14 @@ func (u *uncommitted) asCommitted(paths []string, readers []*index.Reader) *Repo
 	if len(unknown) == 0 {
 		return &Report{Findings: known}
 	}
-	report, err := u.diagnoseCommitted(unknown, readers[0])
+	report, isExact, err := u.diagnoseCommitted(unknown, readers[0])
 	if err != nil {
 		report = &Report{}
 		for _, path := range unknown {
 			report.Unchecked = append(report.Unchecked, workspace.Skipped{Path: path, Reason: err.Error()})
 		}
 	}
-	if u.snap.Moved(u.ctx) == nil {
+	if isExact && u.snap.Moved(u.ctx) == nil {
 		for _, path := range unknown {
 			u.keep(history, path, report)
 		}
@@ -280,34 +286,4 @@ func (u *uncommitted) keyOf(path string) string {
 		return ""
 	}
 	return fmt.Sprint(u.head(), pids)
-}
-
-func (u *uncommitted) diagnoseCommitted(paths []string, present *index.Reader) (*Report, error) {
-	texts, err := u.oldTexts()
-	if err != nil {
-		return nil, err
-	}
-	preview, err := Preview(u.snap, texts, paths, func() ([]*index.Reader, error) {
-		old, err := u.oldIndex()
-		return []*index.Reader{present, old}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	report := Files(u.ctx, preview, paths, u.timeLeft())
-	gone := map[string]bool{}
-	for _, file := range u.files {
-		if file.From != "" && file.From != file.To {
-			gone[file.From] = true
-		}
-	}
-	if len(gone) == 0 {
-		return report, nil
-	}
-	old, err := u.oldIndex()
-	if err != nil {
-		return nil, err
-	}
-	report.Findings = slices.DeleteFunc(report.Findings, func(f Finding) bool { return UnwrittenImport(preview, old, f, gone) != "" })
-	return report, nil
 }
