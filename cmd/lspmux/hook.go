@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +27,7 @@ import (
 
 const hookName = "hook"
 
-// hookWait is how long servers may keep an agent waiting. What they have not found by then is told after the next edit.
+// hookWait is how long servers may keep an agent waiting.
 const hookWait = 10 * time.Second
 
 func hookCommand() *cli.Command {
@@ -62,24 +64,34 @@ func runHook(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	caller, found := editedWorkspace(caller, edit, c.IsSet("root"))
-	if !found {
-		return nil
+	callers := editedWorkspaces(caller, edit, c.IsSet("root"))
+	var messages []string
+	var firstFault error
+	for _, caller := range callers {
+		message, err := newErrorsIn(c, caller, len(callers), edit)
+		firstFault = cmp.Or(firstFault, err)
+		if message != "" {
+			messages = append(messages, message)
+		}
 	}
-	answer, err := errorsSinceCommit(c, caller)
-	if err != nil {
-		return err
+	if len(messages) > 0 {
+		fmt.Print(agent.Reply(strings.Join(messages, "\n")))
 	}
-	message, err := hook.Report(config.DirsOf(nil).Cache, caller.Root, edit, answer)
-	if message != "" {
-		fmt.Print(agent.Reply(message))
-	}
-	return err
+	return firstFault
 }
 
-// editedWorkspace moves a caller to the repository of the first edited file that is code. An agent may work in another
-// checkout than the one that it was started in. found is false if the edit can have caused no error.
-func editedWorkspace(caller runner.Caller, edit hook.Edit, isRootNamed bool) (_ runner.Caller, found bool) {
+// newErrorsIn returns the message about one of an edit's workspaces, which share the time and the tokens.
+func newErrorsIn(c *cli.Context, caller runner.Caller, workspaces int, edit hook.Edit) (string, error) {
+	answer, err := errorsSinceCommit(c, caller, hookWait/time.Duration(workspaces))
+	if err != nil {
+		return "", err
+	}
+	return hook.Report(config.DirsOf(nil).Cache, caller.Root, workspaces, edit, answer)
+}
+
+// editedWorkspaces returns a caller for each repository in which code was edited. An agent may work in another
+// checkout than the one that it was started in.
+func editedWorkspaces(caller runner.Caller, edit hook.Edit, isRootNamed bool) (callers []runner.Caller) {
 	for _, path := range edit.Paths {
 		path = text.RealPath(path)
 		if !isRootNamed {
@@ -89,24 +101,28 @@ func editedWorkspace(caller runner.Caller, edit hook.Edit, isRootNamed bool) (_ 
 		if caller.Root == "" || !text.Within(caller.Root, path) || !isRootNamed && text.HoldsHome(caller.Root) {
 			continue
 		}
+		isListed := slices.ContainsFunc(callers, func(listed runner.Caller) bool { return listed.Root == caller.Root })
+		if isListed || len(callers) == hook.MostWorkspaces {
+			continue
+		}
 		const longestShebang = 256
 		loaded, _ := caller.Settings() // faults are reported when the caller is served
 		lang := language.NewDetector(loaded.Config).Detect(text.Rel(caller.Root, path), workspace.FileHead(path, longestShebang))
 		if diagnose.NeedsCheck(lang) {
-			return caller, true
+			callers = append(callers, caller)
 		}
 	}
-	return caller, false
+	return callers
 }
 
-func errorsSinceCommit(c *cli.Context, caller runner.Caller) (answer hook.Answer, err error) {
+func errorsSinceCommit(c *cli.Context, caller runner.Caller, wait time.Duration) (answer hook.Answer, err error) {
 	perform, err := performer(c, caller, &runner.Host{})
 	if err != nil {
 		return answer, err
 	}
-	ctx, cancel := context.WithTimeout(c.Context, 2*hookWait)
+	ctx, cancel := context.WithTimeout(c.Context, 2*wait)
 	defer cancel()
-	params := fmt.Appendf(nil, `{"changed": true, "quick": true, "severity": "error", "limit": 0, "timeout": %g}`, hookWait.Seconds())
+	params := fmt.Appendf(nil, `{"changed": true, "quick": true, "severity": "error", "limit": 0, "timeout": %g}`, wait.Seconds())
 	out, err := perform(ctx, runner.Call{Caller: caller, Operation: "diagnostics", Params: params, JSON: true})
 	if err != nil {
 		return answer, err

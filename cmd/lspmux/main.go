@@ -63,7 +63,8 @@ func run(args []string) int {
 			describeInstall(app)
 		}
 	}
-	isHook := len(args) > 0 && args[0] == hookName
+	line, _ := splitLine(app, args) // arrange reports a fault
+	isHook := slices.Contains(line.names, hookName)
 	args, err := arrange(app, args)
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, args...))

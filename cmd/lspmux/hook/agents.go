@@ -5,6 +5,7 @@ package hook
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -91,7 +92,11 @@ func ReadEdit(input io.Reader, workDir string) (Edit, error) {
 		return Edit{}, err
 	}
 	var e event
-	if err := json.Unmarshal(text.TrimBOM(content), &e); err != nil {
+	err = json.Unmarshal(text.TrimBOM(content), &e)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mistyped.Field, "it"), mistyped.Value)
+	}
+	if err != nil {
 		return Edit{}, fmt.Errorf("the hook's input is malformed (%w): %s", err, advice)
 	}
 	if e.Tool == nil {

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
+	"github.com/gofrs/flock"
 	"github.com/zeebo/xxh3"
 
 	"lspmux/augment"
@@ -54,12 +57,15 @@ func (a Answer) hasChecked(path string) bool {
 
 // Report returns the message about the errors that an edit's conversation has not been told of, or "". Those that do
 // not fit are told next time. One that was mended and has come back is told again. cache is lspmux's cache folder.
-func Report(cache, root string, edit Edit, answer Answer) (string, error) {
+// The message leaves room for those about the edit's other workspaces, of which it has some number in all.
+func Report(cache, root string, workspaces int, edit Edit, answer Answer) (string, error) {
 	memory := memory{filepath.Join(cache, "hooks", fmt.Sprintf("%016x.json", xxh3.HashString(edit.Conversation+"\x00"+root)))}
+	unlock := memory.lock()
+	defer unlock()
 	told := memory.read()
 	now := answer.findings(root)
 	untold := minus(now, told)
-	message, listed := word(untold, answer.Complete, func(path string) string { return pathFrom(edit.Folder, root, path) })
+	message, listed := word(untold, answer.Complete, mostTokens/workspaces, func(path string) string { return pathFrom(edit.Folder, root, path) })
 
 	mayRemain := slices.DeleteFunc(minus(told, now), func(f diagnose.Finding) bool { return answer.hasChecked(f.Path) })
 	toldNow := append(minus(now, untold[listed:]), mayRemain...)
@@ -77,20 +83,37 @@ func pathFrom(folder, root, path string) string {
 	return text.Rel(text.RealPath(folder), filepath.Join(root, path))
 }
 
-// word returns the message for some errors, and how many of them it lists.
-func word(errors []diagnose.Finding, isComplete bool, show func(path string) string) (message string, listed int) {
-	// An error's text is dense with signs, so a token holds as few as 3 bytes. With the last lines, this stays under 500.
-	const mostBytes, longestMessage, longestPath = 1200, 200, 200
+// mostTokens bounds all that one call tells an agent.
+const mostTokens = 500
+
+// MostWorkspaces is how many can share those tokens.
+const MostWorkspaces = 3
+
+// tokenPiece matches what costs a model one token at worst. Words take far fewer, but a hash or a random name does not.
+const tokenPiece = `[A-Z]?[a-z]{1,2}|\d{1,3}|[^ ]`
+
+// tokensAtWorst counts a character outside ASCII by its bytes.
+func tokensAtWorst(s string) int {
+	return len(regexp.MustCompile(tokenPiece).FindAllStringIndex(s, -1)) + len(s) - utf8.RuneCountInString(s)
+}
+
+// word returns the message for some errors within a number of tokens, and how many of them it lists.
+func word(errors []diagnose.Finding, isComplete bool, tokens int, show func(path string) string) (message string, listed int) {
+	const tokensOfLastLines, longestMessage, longestPath = 30, 200, 200
 	if len(errors) == 0 {
 		return "", 0
 	}
 	message = fmt.Sprintf("lspmux: %s since HEAD\n", text.Count(len(errors), "new error"))
+	fits := func(line string) bool { return tokensAtWorst(message+line) <= tokens-tokensOfLastLines }
 	for _, f := range errors {
 		first, _, _ := strings.Cut(f.Message, "\n")
 		line := text.Printable(fmt.Sprintf("%s:%d:%d: %s [%s]", text.Clip(show(f.Path), longestPath),
 			f.Range.Start.Line+1, f.Range.Start.Character+1, text.Clip(first, longestMessage), text.Clip(f.Source, 30)))
-		if listed > 0 && len(message)+len(line) > mostBytes {
+		if listed > 0 && !fits(line) {
 			break
+		}
+		for !fits(line) {
+			line = text.Clip(line, utf8.RuneCountInString(line)*3/4)
 		}
 		message += line + "\n"
 		listed++
@@ -106,6 +129,16 @@ func word(errors []diagnose.Finding, isComplete bool, show func(path string) str
 
 // memory is the file of the errors that one conversation has been told of. If it is lost, they are told again.
 type memory struct{ path string }
+
+// lock keeps other hooks from the memory until unlock is called, as an agent may make several edits at once.
+// If that fails, an error may be told twice.
+func (m memory) lock() (unlock func()) {
+	folder := filepath.Dir(m.path)
+	lock := flock.New(folder + ".lock")
+	_ = os.MkdirAll(folder, 0o700)
+	_ = lock.Lock()
+	return func() { _ = lock.Unlock() }
+}
 
 func (m memory) read() []diagnose.Finding { return jsonfile.Read[[]diagnose.Finding](m.path) }
 
