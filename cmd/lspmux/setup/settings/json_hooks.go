@@ -5,9 +5,7 @@ package settings
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 )
@@ -45,68 +43,33 @@ func (h hookPlace) line() string {
 	return line
 }
 
-// isExtended reports whether the user has joined other commands to the hook's.
-func (h hookPlace) isExtended() bool {
-	quotesAndRedirections := regexp.MustCompile(quotedText + `|>&|&>`)
-	return strings.ContainsAny(quotesAndRedirections.ReplaceAllString(h.line(), ""), "&|;")
-}
-
-// Patterns for the words of a shell's line.
-const (
-	quotedText = `'[^']*'|"[^"]*"`
-	shellWord  = `(?:\\.|` + quotedText + `|[^\s'"&|;<>()])+`
-	// No flag or path starts with a digit, as the redirection 2> does.
-	shellArgument = `(?:` + quotedText + `|[^\s'"&|;<>()\d])(?:` + shellWord + `)?`
-)
-
-// hookCall matches a program, the word hook, a client and any flags.
-const hookCall = `(` + shellWord + `) hook ([a-z-]+)(?: +` + shellArgument + `)*`
-
-// ownCall returns the words of a line that run lspmux's hook as the wanted line does, from any folder and with any
-// flags, or "". What the user has put around them, such as a variable or `timeout 20`, is not among them.
-func ownCall(line, wantedLine string) string {
-	wanted := regexp.MustCompile(hookCall).FindStringSubmatch(wantedLine)
-	for _, call := range regexp.MustCompile(hookCall).FindAllStringSubmatch(line, -1) {
-		program, client := call[1], call[2]
-		fileName := program[strings.LastIndexAny(program, `/\`)+1:]
-		if client == wanted[2] && (program == wanted[1] || strings.Contains(fileName, ownName)) {
-			return call[0]
-		}
-	}
-	return ""
-}
-
 // ownHookIn finds the hook of a list that runs lspmux as the wanted list's does.
-func ownHookIn(list, wanted *hujson.Value) (_ hookPlace, found bool) {
+func ownHookIn(list, wanted *hujson.Value) (_ hookPlace, _ hookLine, found bool) {
 	for _, hook := range hooksIn(list) {
-		if ownCall(hook.line(), hooksIn(wanted)[0].line()) != "" {
-			return hook, true
+		if line, isOwn := readHookLine(hook.line(), hooksIn(wanted)[0].line()); isOwn {
+			return hook, line, true
 		}
 	}
-	return hookPlace{}, false
+	return hookPlace{}, hookLine{}, false
 }
 
 func (o overlay) mergeHook(pointer string, wanted *hujson.Value) {
-	hook, found := ownHookIn(o.at(pointer), wanted)
-	if !found {
-		element := elementsOf(wanted)[0]
+	hook, line, found := ownHookIn(o.at(pointer), wanted)
+	switch element := elementsOf(wanted)[0]; {
+	case !found:
 		o.insertFirst(o.at(pointer), element.StartOffset, element.EndOffset)
-		return
-	}
-	wantedLine := hooksIn(wanted)[0].line()
-	updated := strings.Replace(hook.line(), ownCall(hook.line(), wantedLine), wantedLine, 1)
-	if updated != hook.line() {
-		o.replace(hook.command.StartOffset, hook.command.EndOffset, string(hujson.String(updated)))
+	case line.updated != hook.line():
+		o.replace(hook.command.StartOffset, hook.command.EndOffset, string(hujson.String(line.updated)))
 	}
 }
 
 func (o overlay) cutHook(pointer string, wanted *hujson.Value) error {
-	hook, found := ownHookIn(o.at(pointer), wanted)
+	hook, line, found := ownHookIn(o.at(pointer), wanted)
 	group := o.at(fmt.Sprintf("%s/%d/hooks", pointer, hook.element))
 	switch {
 	case !found:
-	case hook.isExtended():
-		return fmt.Errorf("whose hook %q also runs commands of yours; take lspmux out of it, and repeat", hook.line())
+	case line.runsOthers:
+		return fmt.Errorf("whose hook %q may also run commands of yours; take lspmux out of it, and repeat", hook.line())
 	case hook.inGroup >= 0 && len(elementsOf(group)) > 1:
 		o.cut(group, hook.inGroup)
 	default:

@@ -324,6 +324,7 @@ func TestOnlyTheCallOfLspmuxIsUpdatedInAHook(t *testing.T) {
 	for before, want := range map[string]string{
 		`A=b timeout 20 /old/lspmux hook cursor --root '/a b' 2>/dev/null`: `A=b timeout 20 lspmux hook cursor 2>/dev/null`,
 		`'/o'\\''b/lspmux' hook cursor --shared >&2`:                       `lspmux hook cursor >&2`,
+		`LOG=lspmux.log lspmux --shared hook cursor # mine`:                `LOG=lspmux.log lspmux hook cursor # mine`,
 		`/bin/lspmux-notify.sh hook done`:                                  `/bin/lspmux-notify.sh hook done`,
 	} {
 		s := newSubject(t, JSON{}, jsonPart, `{"hooks": {"after": [{"command": "`+before+`"}]}}`)
@@ -357,4 +358,17 @@ func TestBracketsInLispsCharactersAndNamesDoNotCount(t *testing.T) {
 	s := newSubject(t, Block{Comment: ";;", IsLisp: true}, "(a)\n", before)
 	s.write()
 	same(t, s.remove(), before)
+}
+
+func TestAHookThatMayRunOtherCommandsIsNeitherCutNorRemoved(t *testing.T) {
+	for _, command := range []string{
+		`sh -c \"lspmux hook cursor --shared\" && echo \"done\"`, `sh -c 'lspmux hook cursor; mine'`, `mine\nlspmux hook cursor`,
+	} {
+		s := newSubject(t, JSON{}, jsonPart, `{"hooks": {"after": [{"command": "`+command+`"}]}}`)
+		written := s.write()
+		left, err := s.try(true)
+		if !strings.Contains(written, `[{"command": "`+command+`"}]`) || left != written || !strings.Contains(fmt.Sprint(err), "commands of yours") {
+			t.Errorf("%s became %s (%v)", command, left, err)
+		}
+	}
 }
