@@ -4,18 +4,18 @@ package diagnose
 // on the disk, so what they see is not quite HEAD:
 //
 //   - A moved file is not found at its old path. So it is shown at its new path too, and old imports are written
-//     as the present text writes them.
+//     as the present text writes them (committed_moves.go).
 //   - A deleted file is not found at all. Findings at its imports are dropped.
 //   - A new file is found although HEAD lacks it, and a file of another language, such as JSON, is read as it is now.
-//     Findings in lines that use what is imported from those are dropped.
+//     Findings in lines that use what is imported from those are dropped, and other dependants of the latter are named.
 
 import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"lspmux/index"
-	"lspmux/index/facts"
 	"lspmux/internal/language"
 	"lspmux/internal/text"
 	"lspmux/workspace"
@@ -28,6 +28,8 @@ type committedView struct {
 	texts   map[string][]byte
 	// movedTo has the new path of each moved file that is shown there too, and checkedAt of those that are checked there.
 	movedTo, checkedAt map[string]string
+	// spellings has the specifiers that each file has got from its present text.
+	spellings map[string][]string
 }
 
 // diagnoseCommitted returns the findings of some files in HEAD, by their old paths. isExact is false if a checkout of
@@ -37,7 +39,7 @@ func (u *uncommitted) diagnoseCommitted(paths []string, present *index.Reader) (
 	if err != nil {
 		return nil, false, err
 	}
-	v := &committedView{u, present, maps.Clone(texts), map[string]string{}, map[string]string{}}
+	v := &committedView{u, present, maps.Clone(texts), map[string]string{}, map[string]string{}, map[string][]string{}}
 	if err := v.followMoves(); err != nil {
 		return nil, false, err
 	}
@@ -60,84 +62,9 @@ func (u *uncommitted) diagnoseCommitted(paths []string, present *index.Reader) (
 	if err := v.dropArtefacts(report, preview); err != nil {
 		return nil, false, err
 	}
+	mayHideNew := v.listHiddenFindings(report)
 	report.movePaths(oldPaths)
-	return report, len(v.movedTo) == 0 && len(report.Findings) == found, nil
-}
-
-// followMoves shows moved files at their new paths, and leads the old imports there.
-func (v *committedView) followMoves() error {
-	for _, f := range v.files {
-		isMoved := f.From != "" && f.To != "" && f.From != f.To
-		if isMoved && diagnosticsSection.Of(v.snap.Language(f.From, nil)).ImportsFromDisk {
-			v.movedTo[f.From] = f.To
-		}
-	}
-	if len(v.movedTo) == 0 {
-		return nil
-	}
-	old, err := v.oldIndex()
-	if err != nil {
-		return err
-	}
-	for _, f := range v.files {
-		isMoved := v.movedTo[f.From] != ""
-		if !isMoved && f.From != f.To {
-			continue
-		}
-		content, allLead := v.withPresentImports(f, old)
-		v.texts[f.To] = content
-		// Otherwise the move itself may cause errors there, which would pass for old ones.
-		if isMoved && allLead && projectOf(v.snap, f.From) == projectOf(v.snap, f.To) {
-			v.checkedAt[f.From] = f.To
-		}
-	}
-	return nil
-}
-
-// withPresentImports returns a file's committed text, in which each import is spelled like the present import of the same
-// file. allLead is false if the present text lacks one of those.
-func (v *committedView) withPresentImports(f ChangedFile, old *index.Reader) (content []byte, allLead bool) {
-	oldText := v.texts[f.From]
-	presentText, _ := v.present.Text(f.To) // without it, the file has no imports
-	presentImports := v.present.ImportsOf(f.To)
-	spellings := map[facts.Range][]byte{}
-	allLead = true
-	for _, imp := range old.ImportsOf(f.From) {
-		if !imp.Target.Found() {
-			continue
-		}
-		var wanted []string
-		for _, path := range imp.Target.Files {
-			wanted = append(wanted, cmp.Or(v.movedTo[path], path))
-		}
-		n := slices.IndexFunc(presentImports, func(now index.Import) bool {
-			return now.Target.IsSure() && slices.Equal(now.Target.Files, wanted) && canBeSpelledLike(imp, oldText, now, presentText)
-		})
-		if n < 0 {
-			allLead = false
-			continue
-		}
-		spellings[imp.Range] = writtenSpecifier(presentImports[n], presentText)
-	}
-	content = slices.Clone(oldText)
-	lastFirst := func(a, b facts.Range) int { return cmp.Compare(b.Start, a.Start) }
-	for _, r := range slices.SortedFunc(maps.Keys(spellings), lastFirst) {
-		content = slices.Replace(content, int(r.Start), int(r.End), spellings[r]...)
-	}
-	return content, allLead
-}
-
-// canBeSpelledLike reports whether an old import binds the same names with the specifier of a present one.
-// Python's `import a` does not as `import b`, nor `from p import a` as `from p import b`.
-func canBeSpelledLike(old index.Import, oldText []byte, now index.Import, presentText []byte) bool {
-	if old.Specifier == now.Specifier {
-		return submoduleOf(old, oldText) == submoduleOf(now, presentText)
-	}
-	if submodule := submoduleOf(old, oldText); submodule != "" {
-		return submodule == submoduleOf(now, presentText)
-	}
-	isQuoted := old.Range.Start > 0 && slices.Contains([]byte("\"'`"), oldText[old.Range.Start-1])
-	return (isQuoted || len(old.Names) > 0) && submoduleOf(now, presentText) == ""
+	return report, len(v.movedTo) == 0 && len(report.Findings) == found && !mayHideNew, nil
 }
 
 // dropArtefacts takes out the findings that may only come from a difference between the view and HEAD.
@@ -170,6 +97,9 @@ func (v *committedView) dropArtefacts(report *Report, preview *workspace.Snapsho
 			}
 			return true
 		}
+		if v.isAtNewSpelling(finding, preview) {
+			return true
+		}
 		if misread[finding.Path] == nil {
 			misread[finding.Path] = v.namesFromTheDisk(shown, finding.Path)
 		}
@@ -178,13 +108,40 @@ func (v *committedView) dropArtefacts(report *Report, preview *workspace.Snapsho
 				continue
 			}
 			if source.From != "" {
-				doubt("its server reads " + v.snap.Rel(source.To) + " only from the disk")
+				doubt(v.readFromDisk(source))
 			}
 			return true
 		}
 		return false
 	})
 	return nil
+}
+
+// isAtNewSpelling reports whether a finding is about a specifier that HEAD does not have.
+func (v *committedView) isAtNewSpelling(finding Finding, preview *workspace.Snapshot) bool {
+	content, _ := preview.Read(finding.Path) // a server has just been given it
+	return slices.Contains(v.spellings[finding.Path], strings.Trim(markedBy(finding, content), "\"'`"))
+}
+
+// listHiddenFindings notes the files that have findings in the view, and depend on a changed file that their server reads
+// from the disk. That change may be the cause, so that new findings pass for old ones. It reports whether there are any.
+func (v *committedView) listHiddenFindings(report *Report) (found bool) {
+	for _, f := range v.files {
+		if f.From == "" || !slices.ContainsFunc(report.Findings, func(finding Finding) bool { return v.isReadFromDisk(f, finding.Path) }) {
+			continue
+		}
+		for path := range withImporters([]string{f.To}, []*index.Reader{v.present}) {
+			if report.hasFindingsIn(path) && v.isReadFromDisk(f, path) {
+				found = true
+				v.mayHideNew = append(v.mayHideNew, workspace.Skipped{Path: path, Reason: v.readFromDisk(f) + "; ask without changed"})
+			}
+		}
+	}
+	return found
+}
+
+func (v *committedView) readFromDisk(f ChangedFile) string {
+	return "its server reads " + v.snap.Rel(f.To) + " only from the disk"
 }
 
 // mayMislead returns a test of whether a changed file can be the cause of some findings in the view.

@@ -185,9 +185,8 @@ func replaceWord(s, old, with string) string {
 // Some servers look for an imported file on the disk alone, so such a finding says nothing about the code.
 func UnwrittenImport(preview *workspace.Snapshot, reader *index.Reader, finding Finding, unwritten map[string]bool) string {
 	content, _ := preview.Read(finding.Path) // a server has just been given it
-	mapper := text.NewMapper(content)
-	offset := int32(mapper.Offset(finding.Range.Start))
-	marked := string(content[offset:max(mapper.Offset(finding.Range.End), int(offset))])
+	offset := int32(text.NewMapper(content).Offset(finding.Range.Start))
+	marked := markedBy(finding, content)
 	isOnDisk := func(path string) bool { return !unwritten[path] }
 	for _, imp := range reader.ImportsOf(finding.Path) {
 		isAtImport := imp.Range.Start-1 <= offset && offset < imp.Range.End // it may start at the quote
@@ -198,6 +197,13 @@ func UnwrittenImport(preview *workspace.Snapshot, reader *index.Reader, finding 
 		}
 	}
 	return ""
+}
+
+// markedBy returns the piece of a file's text that a finding is about.
+func markedBy(finding Finding, content []byte) string {
+	mapper := text.NewMapper(content)
+	start := mapper.Offset(finding.Range.Start)
+	return string(content[start:max(mapper.Offset(finding.Range.End), start)])
 }
 
 // writtenSpecifier returns an import's specifier as it stands in a file's text, unless the file has since become shorter.

@@ -4,6 +4,7 @@
 package diagnose
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -58,6 +59,8 @@ type Finding struct {
 	Message, Code, Source string
 	// Line is the text of its first line, trimmed, by which it is known again when it has moved.
 	Line string
+	// IsLineUnique is set if the file has that text only once, so that it names one place.
+	IsLineUnique bool
 }
 
 // Report is what was found in some files.
@@ -213,6 +216,7 @@ func (r *run) finish() *Report {
 		line := r.texts[f.Path].Line(f.Range.Start.Line)
 		line = text.TrimBOM(line[:min(len(line), longest)])
 		report.Findings[i].Line = strings.ToValidUTF8(strings.TrimSpace(string(line)), "")
+		report.Findings[i].IsLineUnique = bytes.Count(r.texts[f.Path].Content(), bytes.TrimSpace(line)) == 1
 	}
 	compare := func(a, b Finding) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.Range.Start.Line-b.Range.Start.Line, a.Range.Start.Character-b.Range.Start.Character,

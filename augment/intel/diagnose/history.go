@@ -14,7 +14,7 @@ import (
 
 // Introduced returns the findings of after that before lacks. It pairs off those that say the same, first on lines of
 // equal text and then on any line. So one that has only moved within its file is not new, even if its line was edited.
-// Last come those of one code at the same place in equal lines, as a message may quote a line number or a type that has changed.
+// Last come those of one code at the same place in one line, as a message may quote a line number or a type that has changed.
 func Introduced(before, after []Finding) []Finding {
 	type identity struct {
 		path, code, message, line string
@@ -27,7 +27,7 @@ func Introduced(before, after []Finding) []Finding {
 		},
 		func(f Finding) identity { return identity{path: f.Path, code: f.Code, message: f.Message} },
 		func(f Finding) identity {
-			if f.Code == "" { // only its words tell what kind it is
+			if f.Code == "" || !f.IsLineUnique { // then only its words tell which it is
 				return identity{path: f.Path, message: f.Message}
 			}
 			return identity{path: f.Path, code: f.Code, line: f.Line, column: f.Range.Start.Character}

@@ -84,12 +84,14 @@ func directDependants(snap *workspace.Snapshot, reader *index.Reader, file Chang
 			found = append(found, reader.Imports().OwnPackage(path, snap.Language(path, nil))...)
 		}
 	}
-	if file.From == "" {
+	declarer := cmp.Or(file.From, file.To)
+	lang := snap.Language(declarer, nil)
+	// A new file can break others only where its declarations merge with theirs, as those of scripts do.
+	if file.From == "" && diagnosticsSection.Of(lang).GlobalNames != globalInScripts {
 		return found
 	}
-	lang := snap.Language(file.From, nil)
 	inFamily := func(other string) bool { return other != "" && language.SameFamily(other, lang) }
-	for _, global := range globalNames(reader, file.From, lang) {
+	for _, global := range globalNames(reader, declarer, lang) {
 		if file.affects(global.span) {
 			found = append(found, reader.MentionsIn(global.name, inFamily)...)
 		}

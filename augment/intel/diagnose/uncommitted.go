@@ -33,6 +33,8 @@ type uncommitted struct {
 	deadline time.Time
 	files    []ChangedFile
 	blobs    map[string]string // the id of each old path's committed content
+	// mayHideNew lists the files in which new findings may have passed for old ones.
+	mayHideNew []workspace.Skipped
 
 	// These are worked out at their first use.
 	head     func() string
@@ -95,6 +97,7 @@ func SinceCommit(ctx context.Context, snap *workspace.Snapshot, q Question) (*Re
 		report.add(comparison.Introduced(others))
 		report.sortByPath()
 	}
+	report.NoteFiles(snap, "new findings may be left out in", u.mayHideNew...)
 	for _, reader := range readers {
 		report.Skip(snap, workspace.Gaps(reader)...)
 	}

@@ -38,9 +38,11 @@ func (a Answer) findings(root string) (found []diagnose.Finding) {
 			texts[item.Path] = text.NewMapper(content)
 		}
 		start := text.Position{Line: item.Line - 1, Character: item.Column - 1}
+		line := bytes.TrimSpace(texts[item.Path].Line(start.Line))
 		found = append(found, diagnose.Finding{
 			Path: item.Path, Range: text.Range{Start: start}, Message: item.Message, Code: item.Code, Source: item.Source,
-			Line: fmt.Sprint(xxh3.Hash(bytes.TrimSpace(texts[item.Path].Line(start.Line)))), // the line may be secret
+			Line:         fmt.Sprint(xxh3.Hash(line)), // the line may be secret
+			IsLineUnique: bytes.Count(texts[item.Path].Content(), line) == 1,
 		})
 	}
 	return found
