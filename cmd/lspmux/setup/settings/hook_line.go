@@ -52,7 +52,7 @@ func readHookLine(line, wantedLine string) (_ hookLine, isOwn bool) {
 		}
 		isVariable := strings.Contains(first.text, "=") && first.text != program
 		if !isVariable && strings.Contains(line[first.end:end]+" ", " "+call+" ") {
-			partsCommands := func(t token) bool { return !t.isWord && strings.Contains("&|;\n", t.text) }
+			partsCommands := func(t token) bool { return slices.Contains([]string{"&", "|", ";", "\n"}, t.text) }
 			return hookLine{line[:first.start] + wantedLine + line[end:], slices.ContainsFunc(tokens, partsCommands)}, true
 		}
 	}
