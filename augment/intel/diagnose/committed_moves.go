@@ -10,6 +10,7 @@ import (
 
 	"lspmux/index"
 	"lspmux/index/facts"
+	"lspmux/internal/text"
 )
 
 // followMoves shows moved files at their new paths, and leads the old imports there.
@@ -43,12 +44,13 @@ func (v *committedView) followMoves() error {
 }
 
 // needsNewPath reports whether a moved file is better checked at its new path. Other rules may hold there, whose findings
-// would pass for old ones. So that is done only if the server would not find what it imports, and the file is of the same kind.
+// would pass for old ones. So that is done only for a file of the same kind, whose folder or imports the server would not find.
 func (v *committedView) needsNewPath(f ChangedFile, old *index.Reader) bool {
 	isSameKind := filepath.Ext(f.From) == filepath.Ext(f.To) && projectOf(v.snap, f.From) == projectOf(v.snap, f.To)
-	return isSameKind && slices.ContainsFunc(old.ImportsOf(f.From), func(imp index.Import) bool {
+	importsMoved := slices.ContainsFunc(old.ImportsOf(f.From), func(imp index.Import) bool {
 		return !slices.Equal(v.presentPaths(imp.Target.Files), imp.Target.Files)
 	})
+	return isSameKind && (importsMoved || !text.Exists(filepath.Dir(f.From)))
 }
 
 func (v *committedView) presentPaths(oldPaths []string) (paths []string) {
