@@ -39,7 +39,10 @@ func (u *uncommitted) diagnoseCommitted(paths []string, present *index.Reader) (
 	if err != nil {
 		return nil, false, err
 	}
-	v := &committedView{u, present, maps.Clone(texts), map[string]string{}, map[string]string{}, map[string][]string{}}
+	v := &committedView{
+		uncommitted: u, present: present, texts: maps.Clone(texts),
+		movedTo: map[string]string{}, checkedAt: map[string]string{}, spellings: map[string][]string{},
+	}
 	if err := v.followMoves(); err != nil {
 		return nil, false, err
 	}
@@ -64,7 +67,8 @@ func (u *uncommitted) diagnoseCommitted(paths []string, present *index.Reader) (
 	}
 	mayHideNew := v.listHiddenFindings(report)
 	report.movePaths(oldPaths)
-	return report, len(v.movedTo) == 0 && len(report.Findings) == found && !mayHideNew, nil
+	hasDroppedAny := len(report.Findings) < found
+	return report, len(v.movedTo) == 0 && !hasDroppedAny && !mayHideNew, nil
 }
 
 // dropArtefacts takes out the findings that may only come from a difference between the view and HEAD.
@@ -84,37 +88,32 @@ func (v *committedView) dropArtefacts(report *Report, preview *workspace.Snapsho
 			unsure[v.movedTo[f.From]] = true
 		}
 	}
-	misread := map[string]map[string]ChangedFile{}
 	report.Findings = slices.DeleteFunc(report.Findings, func(finding Finding) bool {
-		doubt := func(reason string) {
-			if !listsFile(report.Partial, finding.Path) {
-				report.Partial = append(report.Partial, workspace.Skipped{Path: finding.Path, Reason: reason})
-			}
+		isArtefact, whyPartial := v.judge(finding, preview, shown, unsure)
+		if whyPartial != "" && !listsFile(report.Partial, finding.Path) {
+			report.Partial = append(report.Partial, workspace.Skipped{Path: finding.Path, Reason: whyPartial})
 		}
-		if target := UnwrittenImport(preview, shown, finding, unsure); target != "" {
-			if v.importsNewPath(finding.Path) {
-				doubt("its server does not find " + v.snap.Rel(target) + ", which is no longer on the disk")
-			}
-			return true
-		}
-		if v.isAtNewSpelling(finding, preview) {
-			return true
-		}
-		if misread[finding.Path] == nil {
-			misread[finding.Path] = v.namesFromTheDisk(shown, finding.Path)
-		}
-		for name, source := range misread[finding.Path] {
-			if len(slices.Collect(text.Words([]byte(finding.Line), name))) == 0 {
-				continue
-			}
-			if source.From != "" {
-				doubt(v.readFromDisk(source))
-			}
-			return true
-		}
-		return false
+		return isArtefact
 	})
 	return nil
+}
+
+// judge reports whether a finding may come from the view alone. whyPartial is set if it also shows that the server has missed
+// others. shown is the view's index, and unsure has the files that the server may not find.
+func (v *committedView) judge(
+	finding Finding, preview *workspace.Snapshot, shown *index.Reader, unsure map[string]bool,
+) (isArtefact bool, whyPartial string) {
+	if target := UnwrittenImport(preview, shown, finding, unsure); target != "" {
+		if v.importsNewPath(finding.Path) {
+			return true, "its server does not find " + v.snap.Rel(target) + ", which is no longer on the disk"
+		}
+		return true, ""
+	}
+	source, isUsed := v.diskFileUsedBy(finding, shown)
+	if isUsed && source.From != "" {
+		return true, v.readFromDisk(source)
+	}
+	return isUsed || v.isAtNewSpelling(finding, preview), ""
 }
 
 // isAtNewSpelling reports whether a finding is about a specifier that HEAD does not have.
@@ -168,24 +167,23 @@ func (v *committedView) importsNewPath(path string) bool {
 	})
 }
 
-// namesFromTheDisk returns the names that a file's old imports take from changed files which its server reads from the disk.
-func (v *committedView) namesFromTheDisk(shown *index.Reader, path string) map[string]ChangedFile {
-	names := map[string]ChangedFile{}
-	file := shown.Facts(path)
+// diskFileUsedBy returns a changed file that the server reads from the disk, if a finding's line has a name imported from it.
+func (v *committedView) diskFileUsedBy(finding Finding, shown *index.Reader) (_ ChangedFile, found bool) {
+	file := shown.Facts(finding.Path)
 	if file == nil {
-		return names
+		return ChangedFile{}, false
 	}
 	for _, symbol := range file.Symbols {
 		imp, isImported := file.ImportOf(symbol)
-		if !isImported {
+		if !isImported || len(slices.Collect(text.Words([]byte(finding.Line), symbol.Name))) == 0 {
 			continue
 		}
-		target := v.present.Imports().Resolve(path, file.Language, imp.Specifier)
+		target := v.present.Imports().Resolve(finding.Path, file.Language, imp.Specifier)
 		for _, f := range v.files {
-			if slices.Contains(target.Files, f.To) && v.isReadFromDisk(f, path) {
-				names[symbol.Name] = f
+			if slices.Contains(target.Files, f.To) && v.isReadFromDisk(f, finding.Path) {
+				return f, true
 			}
 		}
 	}
-	return names
+	return ChangedFile{}, false
 }

@@ -162,21 +162,32 @@ func Plan(file File, opts Options) (*Change, error) {
 	}
 	c.Pieces = d.pieces
 	c.content = slices.Concat(old[:len(old)-len(body)], []byte(d.text))
-	_, isWholeFile := file.Format.(Whole)
-	_, notLinked := os.Readlink(file.Path)
-	if opts.Remove && isWholeFile && notLinked == nil {
-		c.target = file.Path // the link goes, and what it leads to stays the user's
-	} else if len(c.Pieces) > 0 && c.mode&0o200 == 0 {
+	if opts.Remove && strings.TrimSpace(d.text) == "" {
+		c.deleteIfLspmuxs(file)
+	}
+	deletesLink := c.Deletes && isLink(c.target)
+	if len(c.Pieces) > 0 && c.mode&0o200 == 0 && !deletesLink {
 		return nil, refusal.New(refusal.ReadOnly,
 			"%s is read-only, so nothing was changed; make it writable, or print the settings and add them where it is made", file.Path)
 	}
-	if opts.Remove {
-		holdsNothing := strings.TrimSpace(d.text) == ""
-		isDisposable := c.record.CreatedFile && notLinked != nil // a link must not be left to lead nowhere
-		c.Deletes = holdsNothing && (isDisposable || isWholeFile)
-	}
 	c.record.WasWritten = !opts.Remove
 	return c, nil
+}
+
+// deleteIfLspmuxs has a file that is left empty deleted, unless it is the user's.
+func (c *Change) deleteIfLspmuxs(file File) {
+	_, isWholeFile := file.Format.(Whole)
+	if !isLink(file.Path) {
+		c.Deletes = isWholeFile || c.record.CreatedFile
+	} else if isWholeFile {
+		c.Deletes = true
+		c.target = file.Path // the link goes, and what it leads to stays as it is
+	}
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }
 
 // HoldsPart reports whether a file has lspmux's part, of any version. The error says where the file does not parse.
