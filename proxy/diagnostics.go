@@ -4,7 +4,7 @@ package proxy
 //
 // Most clients are pushed to. A publication replaces all of a file's diagnostics, so the latest report of each server
 // is kept, and each publication carries those of all. Where no server checks an open document, lspmux's own syntax
-// check reports as one more source.
+// check reports as one more source. An agent's publication waits for all the sources (gather.go).
 //
 // A client that only pulls is asked to pull again when a report changes, and each pull asks the servers.
 
@@ -35,6 +35,7 @@ type diagnosticStore struct {
 	mu           sync.Mutex                 // also keeps publications in order
 	reports      map[string][]sourcedReport // by path, each in the order of the sources' ids
 	publishedURI map[string]string          // by path, the URI under which a file has diagnostics on show
+	gathering    map[string]*time.Timer     // by path, the end of an agent's wait for more reports
 	refresh      *time.Timer
 }
 
@@ -79,6 +80,7 @@ func (s *diagnosticStore) put(report sourcedReport) (isTaken, isRepeat bool) {
 	if s.reports == nil {
 		s.reports = map[string][]sourcedReport{}
 		s.publishedURI = map[string]string{}
+		s.gathering = map[string]*time.Timer{}
 	}
 	s.reports[report.Path] = reports
 	if len(reports) == 0 {
@@ -111,6 +113,7 @@ func (s *diagnosticStore) filesOf(from *servers.Instance) []string {
 
 // publishDiagnostics replaces one source's diagnostics in a file, and tells the client.
 func (c *conn) publishDiagnostics(from *servers.Instance, report servers.Report) {
+	expected := c.expectedSources(report)
 	store := &c.diagnostics
 	store.mu.Lock()
 	defer store.mu.Unlock()
@@ -124,17 +127,27 @@ func (c *conn) publishDiagnostics(from *servers.Instance, report servers.Report)
 		}
 		return
 	}
+	if store.lacksReport(expected, report) {
+		c.gather(report.Path)
+		return
+	}
+	c.publishAll(report.Path, report.Doc)
+}
 
-	clientURI, _ := c.uris.clientURI(report.Path)
-	if formerURI := store.publishedURI[report.Path]; formerURI != "" && formerURI != clientURI {
+// publishAll tells the client what all sources have found in a file. The store must be locked.
+func (c *conn) publishAll(path string, doc *workspace.Document) {
+	store := &c.diagnostics
+	store.stopGathering(path)
+	clientURI, _ := c.uris.clientURI(path)
+	if formerURI := store.publishedURI[path]; formerURI != "" && formerURI != clientURI {
 		c.sendDiagnostics(formerURI, nil, nil)
 	}
-	items := store.all(report.Path)
-	store.publishedURI[report.Path] = clientURI
+	items := store.all(path)
+	store.publishedURI[path] = clientURI
 	if len(items) == 0 {
-		delete(store.publishedURI, report.Path)
+		delete(store.publishedURI, path)
 	}
-	c.sendDiagnostics(clientURI, report.Doc, items)
+	c.sendDiagnostics(clientURI, doc, items)
 }
 
 // sendDiagnostics sends one publication. doc is the text that it is about, if that is known.

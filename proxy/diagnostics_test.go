@@ -10,6 +10,8 @@ import (
 
 	"lspmux/internal/lsptest"
 	"lspmux/internal/wire"
+	"lspmux/proxy"
+	"lspmux/servers"
 )
 
 // findings gives a diagnostic for each word of a text that starts with one of the prefixes.
@@ -72,6 +74,32 @@ func TestEveryChannelReachesAPushOnlyClient(t *testing.T) {
 			r.awaitDiagnostics(uri, exactly())
 		})
 	}
+}
+
+func TestAnAgentsFirstPublicationHasTheFindingsOfEveryServer(t *testing.T) {
+	t.Parallel()
+	quick, slow := checking(true, false, 0), checking(false, true, 500*time.Millisecond)
+	r := start(t, setup{files: goFile, scripts: []lsptest.Script{quick, slow}, options: proxy.Options{NoBuffers: true}})
+	uri := r.uri("a.go")
+	for turn, words := range []string{"push1", "pull2 push2", "", "push3"} {
+		before := len(r.all("textDocument/publishDiagnostics"))
+		r.must(os.WriteFile(servers.PathOf(uri), []byte(words), 0o600))
+		if turn == 0 {
+			r.Open(uri, "go", words)
+		} else {
+			r.Change(uri, words)
+		}
+		r.awaitDiagnostics(uri, exactly(strings.Fields(words)...))
+		first := r.all("textDocument/publishDiagnostics")[before]
+		same(t, "the first publication", stringsAt(first, "diagnostics.#.message"), strings.Fields(words)...)
+	}
+}
+
+func TestASilentServerDoesNotKeepAnothersFindingsFromAnAgent(t *testing.T) {
+	t.Parallel()
+	scripts := []lsptest.Script{checking(true, false, 0), {}}
+	r := start(t, setup{files: "-- a.go --\npull\n", scripts: scripts, options: proxy.Options{NoBuffers: true}})
+	r.awaitDiagnostics(r.open("a.go"), exactly("pull"))
 }
 
 func TestACheckSlowerThanARequestStillReachesTheEditor(t *testing.T) {

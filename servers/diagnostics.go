@@ -248,10 +248,13 @@ func (i *Instance) serverHasTextOf(e *editor, path string) bool {
 	return e.shown[path] || open.Saved() // or else it is someone else's unsaved text
 }
 
-// report sends an editor all that is known of a file, unless that is nothing and the editor has nothing to clear.
+// report sends an editor all that is known of a file. If that is nothing, it is sent only to clear earlier findings, or
+// because the server has found the open document clean. A server that must be asked says so in a refresh, not by a push.
 func (i *Instance) report(e *editor, path string) {
-	items := Union(e.pulled[path], i.diagnostics.pushed[path].items)
-	if len(items) > 0 || e.overlay.Docs[path] != nil || e.shown[path] {
+	pushed, hasPushed := i.diagnostics.pushed[path]
+	items := Union(e.pulled[path], pushed.items)
+	isChecked := e.overlay.Docs[path] != nil && hasPushed && !i.isPullServer()
+	if len(items) > 0 || isChecked || e.shown[path] {
 		i.sendReport(e, path, items)
 	}
 }

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -87,6 +88,24 @@ func TestEachClientGetsOnlyTheDiagnosticsOfItsOwnText(t *testing.T) {
 			if shown := editor.shown(); slices.ContainsFunc(shown, func(s string) bool { return s != line }) {
 				t.Errorf("%s was shown %q", line, shown)
 			}
+		}
+	})
+}
+
+func TestAFileThatAVisitorAskedAboutIsNotCalledCleanBeforeItsCheck(t *testing.T) {
+	byPushAndByPull(t, func(t *testing.T, f *fixture) {
+		if err := os.WriteFile(f.path, []byte("faulty\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		visit := f.overlay(&Owner{}, "faulty")
+		visit.Docs[f.path].Borrowed = true
+		f.wantDiagnosis(visit, "faulty")
+
+		editor, owner := newEditor()
+		f.Show(f.overlay(owner, "faulty"))
+		f.eventually("the editor shows the fault", editor.shows("faulty"))
+		if shown := editor.shown(); slices.Contains(shown, "") {
+			t.Errorf("the editor was shown %q", shown)
 		}
 	})
 }
