@@ -83,7 +83,7 @@ func TestSoak(t *testing.T) {
 			break
 		}
 		took := time.Since(began)
-		s.rest()
+		s.await(s.rest)
 		now := s.usage()
 		if phase == 0 {
 			warm = now
@@ -156,8 +156,9 @@ func (s *soak) await(fault func() string) {
 }
 
 // rest brings every phase to the same end: the two busy projects' servers run twice each,
-// and each client is shown the diagnostics of its own text.
-func (s *soak) rest() {
+// and each client is shown the diagnostics of its own text. Its checkout can end a second process, which starts
+// again only when it is needed. It then returns that fault, as counts of different processes cannot be compared.
+func (s *soak) rest() (fault string) {
 	for _, c := range s.clients {
 		c.compareAll()
 	}
@@ -179,6 +180,10 @@ func (s *soak) rest() {
 			return fault
 		})
 	}
+	if fault = s.checkSecondProcesses(); fault != "" {
+		s.t.Log("not yet at rest:", fault)
+	}
+	return fault
 }
 
 // startSecondProcesses has one client type while another asks. It says what is amiss unless each busy project then has two.
@@ -192,6 +197,12 @@ func (s *soak) startSecondProcesses() (fault string) {
 		operateOnShared("references")(asking, file)
 		asking.collect()
 	}
+	return s.checkSecondProcesses()
+}
+
+// checkSecondProcesses says what is amiss unless each busy project's server runs twice.
+func (s *soak) checkSecondProcesses() (fault string) {
+	asking := s.clients[1]
 	fault = "status failed"
 	asking.send("$/codeintel/status", obj{"refresh": true}, func(got gjson.Result) {
 		fault = ""
