@@ -156,8 +156,8 @@ func (s *soak) await(fault func() string) {
 }
 
 // rest brings every phase to the same end: the two busy projects' servers run twice each,
-// and each client is shown the diagnostics of its own text. Its checkout can end a second process, which starts
-// again only when it is needed. It then returns that fault, as counts of different processes cannot be compared.
+// and each client is shown the diagnostics of its own text. If a second process has ended meanwhile, it returns
+// that fault, as counts of different sets of processes cannot be compared.
 func (s *soak) rest() (fault string) {
 	for _, c := range s.clients {
 		c.compareAll()
