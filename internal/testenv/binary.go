@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -39,11 +41,8 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer func() { _ = lock.Unlock() }()
-	cmd := exec.Command(findHost().toolchains["go"], "build", "-o", binary, "./cmd/lspmux")
-	cmd.Dir = Repository()
-	cmd.Env = startEnviron
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building lspmux: %w\n%s", err, out)
+	if err := installIfStale(filepath.Dir(binary)); err != nil {
+		return "", err
 	}
 	// `go test` reuses a result until a folder that the test read has changed,
 	// and cannot see what a child process read.
@@ -54,6 +53,27 @@ var build = sync.OnceValues(func() (string, error) {
 		return err
 	})
 })
+
+// installIfStale puts lspmux in a folder, unless the one there is up to date. The go command would give even that one a
+// new time. It would then count as another build, and the clients of a running test would split between two daemons.
+func installIfStale(folder string) error {
+	runGo := func(args ...string) (string, error) {
+		cmd := exec.Command(findHost().toolchains["go"], args...)
+		cmd.Dir = Repository()
+		cmd.Env = append(slices.Clone(startEnviron), "GOBIN="+folder)
+		out, err := cmd.CombinedOutput()
+		if err != nil {
+			return "", fmt.Errorf("building lspmux: %w\n%s", err, out)
+		}
+		return strings.TrimSpace(string(out)), nil
+	}
+	isStale, err := runGo("list", "-f", "{{.Stale}}", "./cmd/lspmux")
+	if err != nil || isStale == "false" {
+		return err
+	}
+	_, err = runGo("install", "./cmd/lspmux")
+	return err
+}
 
 // Binary is Build for a test.
 func Binary(t testing.TB) string {

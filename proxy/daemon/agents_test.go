@@ -84,7 +84,10 @@ func TestOnlyUnsavedWorkStopsAnothersEdit(t *testing.T) {
 
 	typed := u.read("b.go") + "// more\n"
 	person.Change(u.uri("b.go"), typed)
-	u.equal("refused under unsaved work", strings.Contains(rewrite("Three", "Four"), "unsaved changes"), true)
+	if said := rewrite("Three", "Four"); !strings.Contains(said, "unsaved changes") {
+		t.Errorf("the edit was not refused under unsaved work: %s", said)
+	}
+	u.equal("b.go under unsaved work", u.read("b.go"), "package m\n\nfunc Run() { Three() }\n")
 
 	u.must(os.WriteFile(filepath.Join(u.root, "b.go"), []byte(typed), 0o644))
 	rewrite("Three", "Four")

@@ -83,7 +83,7 @@ func TestSoak(t *testing.T) {
 			break
 		}
 		took := time.Since(began)
-		s.await(s.rest)
+		s.rest()
 		now := s.usage()
 		if phase == 0 {
 			warm = now
@@ -103,7 +103,7 @@ func TestSoak(t *testing.T) {
 			t.Errorf("there were no %s", what)
 		}
 	}
-	// The race detector reports there too, in a daemon built with GOFLAGS=-race.
+	// Panics are there with their stacks. The race detector reports there too, in a daemon built with GOFLAGS=-race.
 	crashes, _ := os.ReadFile(filepath.Join(filepath.Dir(s.status("0.socket").Str), "errors.log"))
 	s.equal("the daemon's errors", string(crashes), "")
 }
@@ -156,9 +156,8 @@ func (s *soak) await(fault func() string) {
 }
 
 // rest brings every phase to the same end: the two busy projects' servers run twice each,
-// and each client is shown the diagnostics of its own text. If a second process has ended meanwhile, it returns
-// that fault, as counts of different sets of processes cannot be compared.
-func (s *soak) rest() (fault string) {
+// and each client is shown the diagnostics of its own text.
+func (s *soak) rest() {
 	for _, c := range s.clients {
 		c.compareAll()
 	}
@@ -180,10 +179,6 @@ func (s *soak) rest() (fault string) {
 			return fault
 		})
 	}
-	if fault = s.checkSecondProcesses(); fault != "" {
-		s.t.Log("not yet at rest:", fault)
-	}
-	return fault
 }
 
 // startSecondProcesses has one client type while another asks. It says what is amiss unless each busy project then has two.
@@ -197,12 +192,6 @@ func (s *soak) startSecondProcesses() (fault string) {
 		operateOnShared("references")(asking, file)
 		asking.collect()
 	}
-	return s.checkSecondProcesses()
-}
-
-// checkSecondProcesses says what is amiss unless each busy project's server runs twice.
-func (s *soak) checkSecondProcesses() (fault string) {
-	asking := s.clients[1]
 	fault = "status failed"
 	asking.send("$/codeintel/status", obj{"refresh": true}, func(got gjson.Result) {
 		fault = ""
@@ -244,6 +233,7 @@ func (u usage) growthSince(warm usage) string {
 }
 
 func (s *soak) usage() usage {
+	s.equal("the number of daemons", s.status("#").Int(), 1) // a rebuilt program starts another, and the counts would be partial
 	status := s.status("0")
 	pid := int(status.Get("pid").Int())
 	descriptors, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
