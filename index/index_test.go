@@ -179,6 +179,30 @@ func TestADeadlineLeavesAGap(t *testing.T) {
 	}
 }
 
+func TestFactsOnceGivenOutlastTheCacheAndTheDeadline(t *testing.T) {
+	s := newSite(t, 10)
+	ix := s.build(s.open())
+	s.write("unstored.go", "package p\nfunc Unstored() {}\n")
+	s.write("large.go", "package p\nfunc Large() {}\n//"+strings.Repeat("x", 5000))
+	s.list(ix)
+	ctx, cancel := context.WithCancel(t.Context())
+	unsaved := map[string]Unsaved{filepath.Join(s.root, "f001.go"): {Language: "go", Text: []byte("package p\nfunc Typed() {}\n")}}
+	reader := ix.NewReader(ctx, Request{Deadline: time.Now().Add(time.Minute), Unsaved: unsaved})
+	declared := func() []string {
+		var names []string
+		for _, name := range []string{"f000.go", "f001.go", "unstored.go", "large.go"} {
+			if file := reader.Facts(filepath.Join(s.root, name)); file != nil {
+				names = append(names, file.Declared()...)
+			}
+		}
+		return names
+	}
+	s.expect(declared(), "F0 Typed Unstored Large")
+	ix.Forget()
+	cancel()
+	s.expect(declared(), "F0 Typed Unstored Large")
+}
+
 func TestASearchParsesTheFilesWithItsNameFirst(t *testing.T) {
 	s := newSite(t, 20)
 	ix := s.open()

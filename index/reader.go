@@ -60,6 +60,7 @@ type Reader struct {
 
 	// These hold, by path, what the Reader has worked out of files that the store does not have.
 	keys    sync.Map // key
+	parsed  sync.Map // *facts.File, which is nil if the text could not be parsed
 	records sync.Map // *record
 	// linkedAlone holds the files of GraphOf.
 	linkedAlone memo.Map[string, *linkedFile]
@@ -275,21 +276,32 @@ func (r *Reader) textToParse(path string) ([]byte, bool) {
 
 // Facts returns the facts of a file, or nil if it has none. A file that is not
 // stored is parsed now, even one outside the workspace or too large to index.
+//
+// Whoever has a symbol of a file may count on getting that file's facts again, also past the deadline. The store can
+// give its own at any time. The others stay with the Reader, as the shared cache may drop them.
 func (r *Reader) Facts(path string) *facts.File {
-	if k, ok := r.keys.Load(path); ok {
-		if file := r.ix.decoded.get(k.(key)); file != nil {
-			return file
-		}
+	if known, ok := r.parsed.Load(path); ok {
+		return known.(*facts.File)
 	}
 	if file := r.Stored(path); file != nil {
 		return file
 	}
-	if language := r.Language(path); r.Parses(language) {
-		if source, ok := r.textToParse(path); ok {
-			return r.factsOfText(path, language, source)
-		}
+	language := r.Language(path)
+	if !r.Parses(language) {
+		return nil
 	}
-	return nil
+	source, ok := r.textToParse(path)
+	if !ok {
+		return nil
+	}
+	kept, _ := r.parsed.LoadOrStore(path, r.factsOfText(path, language, source))
+	return kept.(*facts.File)
+}
+
+// HasParsed reports whether Facts has been asked about a file that the store does not have.
+func (r *Reader) HasParsed(path string) bool {
+	_, ok := r.parsed.Load(path)
+	return ok
 }
 
 // factsOfText parses a file's text, unless that very text is in the cache or the store, from any path.

@@ -131,7 +131,7 @@ func (s *source) Text(path string) ([]byte, error) {
 
 // Facts parses a file that is too large to index only when the request or an import names it.
 func (s *source) Facts(path string) *facts.File {
-	if _, isParsed := s.keys.Load(path); s.skipped[path] && !isParsed {
+	if s.skipped[path] && !s.HasParsed(path) {
 		s.addGap(path, s.Problem(path))
 		return nil
 	}

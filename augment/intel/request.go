@@ -116,10 +116,14 @@ func (r *Request) MayHideUses(path string, skipped []workspace.Skipped) []worksp
 	})
 }
 
-// factsOf returns the facts of a file that the index parses of its own accord, or nil.
+// factsOf returns the facts of a workspace file, or nil. One that is too large to index has them only if the request has
+// had it parsed, as by naming it.
 func (r *Request) factsOf(path string) *facts.File {
 	reader, err := r.index()
-	if err != nil || !text.Within(r.snap.Root(), path) || reader.Problem(path) != "" {
+	if err != nil || !text.Within(r.snap.Root(), path) {
+		return nil
+	}
+	if reader.Problem(path) != "" && !reader.HasParsed(path) {
 		return nil
 	}
 	return reader.Facts(path)
