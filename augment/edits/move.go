@@ -317,9 +317,14 @@ func (m *move) findBrokenPlacement() {
 		}
 		leavesPackage = placement.LeavesPackage(m.Move)
 	}
-	if leavesPackage && !m.askedServer {
-		m.Break(m.From, m.Before.Index.Facts(m.From).Package, "the package of the code")
+	if !leavesPackage || m.askedServer {
+		return
 	}
+	var name string
+	if known := m.Before.Index.Facts(m.From); known != nil {
+		name = known.Package
+	}
+	m.Break(m.From, name, "the package of the code")
 }
 
 // checkOtherFolders makes the plan incomplete if code in another of the editor's folders may import what is moved.

@@ -70,7 +70,12 @@ func (p moveSymbolParams) build(ctx context.Context, w *work) error {
 		if judge, err = verdict.New(ctx, snap, w.wait(ctx)); err != nil {
 			return err
 		}
-		declaration, _ = judge.PartAt(declaration.Path, declaration.NameSpan.Start)
+		path := declaration.Path
+		var isFound bool
+		declaration, isFound = judge.PartAt(path, declaration.NameSpan.Start)
+		if !isFound {
+			return refusal.New(refusal.Incomplete, "%s could not be parsed in time; raise timeout", snap.Rel(path))
+		}
 	}
 	move, err := relocate.Plan(judge, snap, declaration, to)
 	if err != nil {
@@ -172,6 +177,10 @@ func (w *work) verifyMove(ctx context.Context, move *relocate.Move) error {
 	after, err := verdict.New(ctx, w.preview(), w.wait(ctx))
 	if err != nil {
 		return err
+	}
+	if !move.CanVerify(after) {
+		w.outcome.Add(move.Completeness)
+		return nil
 	}
 	if cycle, found := move.FindCycle(after); found {
 		if batchOf(ctx) == nil && !w.force {

@@ -111,6 +111,9 @@ func (p *packageMove) mendImports(path string, tree *ast.Tree) []edit.Change {
 // mendQualifiers renames the uses of a file's import, or else gives the import its old name.
 func (p *packageMove) mendQualifiers(path string, imported importing.Written) []edit.Change {
 	file := p.Before.Index.Facts(path)
+	if file == nil {
+		return nil // the search for mentions reports it
+	}
 	resolver := p.Before.Index.Resolver()
 	isBare := func(use facts.Use) bool { return use.Flags&facts.Member == 0 && use.Name == p.newName }
 	isTaken := len(resolver.Lookup(path, 0, p.newName).Targets) > 0 || slices.ContainsFunc(file.Uses, isBare) ||

@@ -65,13 +65,14 @@ func (moveRules) MendImports(m *moving.Move) error {
 			continue
 		}
 		tree, err := m.Parse(path)
-		if err != nil {
+		known := m.Before.Index.Facts(path)
+		if err != nil || known == nil {
 			continue // the search for mentions reports it
 		}
 		if now, _ := m.After.Draft.Read(m.NewPath(path)); !bytes.Equal(now, tree.Source()) {
 			continue // a server has mended it
 		}
-		file := &mending{Move: m, path: path, tree: tree, facts: m.Before.Index.Facts(path), renamed: map[string]string{}}
+		file := &mending{Move: m, path: path, tree: tree, facts: known, renamed: map[string]string{}}
 		if changes := file.changes(); changes != nil {
 			if err := m.After.Draft.Edit(m.NewPath(path), tree.Source(), changes...); err != nil {
 				return err

@@ -123,8 +123,16 @@ func Start(files importing.Files, from, to string) (string, error) {
 		return "", refusal.Unchanged("it is in %s already", snap.Rel(to))
 	case toLanguage != lang && (!language.SameFamily(lang, toLanguage) || language.Of(toLanguage).AmongText):
 		return "", refusal.Usage("to is %s; give the path of a file that ends in %s", snap.Rel(to), filepath.Ext(from))
+	case files.Index.Facts(from) == nil:
+		return "", notIndexed(snap, from)
 	}
 	return syntax.Header(files, to, from)
+}
+
+func notIndexed(snap *workspace.Snapshot, path string) error {
+	return refusal.New(refusal.Unsupported,
+		"%s is not in the index, as it is ignored, too large, unreadable or not parsed in time; choose another file, or raise timeout",
+		snap.Rel(path))
 }
 
 // Plan takes steps 1 to 4. The judge's snapshot must have the file at to.
@@ -143,8 +151,7 @@ func Plan(judge *verdict.Judge, snap *workspace.Snapshot, declaration verdict.Pa
 	m.syntax, _ = language.Part[importing.Syntax](m.language) // Start has checked that
 	for _, path := range []string{m.from, m.to} {
 		if m.factsOf(path) == nil || m.treeOf(path) == nil {
-			return nil, refusal.New(refusal.Unsupported,
-				"%s is not in the index, as it is ignored, too large or unreadable; choose another file", snap.Rel(path))
+			return nil, notIndexed(snap, path)
 		}
 	}
 	m.staysInPackage = m.sharesNames(m.from, m.to)

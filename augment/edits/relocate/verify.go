@@ -29,6 +29,18 @@ type Cycle struct {
 	Cause string
 }
 
+// CanVerify reports whether the index of the draft has read every file that the move changes, as FindCycle and CheckUses
+// need. If not, it makes the move incomplete.
+func (m *Move) CanVerify(after *verdict.Judge) bool {
+	for _, path := range append([]string{m.from, m.to}, slices.Sorted(maps.Keys(m.Files))...) {
+		if after.Reader().Facts(path) == nil {
+			m.Incomplete("%s could not be parsed as it is after the move, so the move is unchecked; raise timeout", m.rel(path))
+			return false
+		}
+	}
+	return true
+}
+
 // FindCycle returns the first ring that a new import closes. Imports that do not load with their file count for nothing.
 func (m *Move) FindCycle(after *verdict.Judge) (Cycle, bool) {
 	search := &ringSearch{Move: m, after: after, dormant: map[[2]string]bool{}}
