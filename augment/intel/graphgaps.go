@@ -22,7 +22,7 @@ type GraphGaps struct {
 	Languages map[string]bool
 	// Importers have an import of a name whose uses were followed, that leads to nothing in the workspace.
 	Importers map[*graph.File]bool
-	// Unparsed hold such a name, and could not be parsed.
+	// Unparsed hold such a name, or may load a file whose loaders were followed, and could not be parsed.
 	Unparsed map[*graph.File]bool
 	// FollowsCalls is set by a walk that goes forwards. Any broken manifest that the resolver has met may have misled it.
 	FollowsCalls bool

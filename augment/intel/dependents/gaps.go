@@ -4,6 +4,7 @@ package dependents
 
 import (
 	"path/filepath"
+	"slices"
 
 	"lspmux/augment/intel"
 	"lspmux/index/graph"
@@ -32,6 +33,35 @@ func (g *Graph) noteUnparsed(files []int32, u *Unit, loadable *loadableFiles) {
 	}
 }
 
+// noteUnparsedLoaders takes in the files that could not be parsed, and may load a file whose loaders were followed.
+// Their imports are not known, so the walk has no edge to them.
+func (g *Graph) noteUnparsedLoaders() {
+	for _, f := range g.stored.Files {
+		if f.Problem == "" {
+			continue
+		}
+		mayLoadFollowed := func(loaded *graph.File) bool {
+			return g.nodes[g.serialOf(loaded, 0)].lastRequest == g.requests && mayLoad(f, loaded)
+		}
+		if slices.ContainsFunc(g.stored.Files, mayLoadFollowed) {
+			g.gaps.Unparsed[f] = true
+		}
+	}
+}
+
+// mayLoad reports whether a file gets another unasked, or has the words that an import of it would.
+func mayLoad(unparsed, loaded *graph.File) bool {
+	switch {
+	case unparsed == loaded || unparsed.Family != loaded.Family:
+		return false
+	case loaded.Rules.FolderIsPackage && unparsed.Dir == loaded.Dir:
+		return true
+	case slices.Contains(loaded.Rules.FolderFiles, filepath.Base(loaded.Path)) && text.Within(loaded.Dir, unparsed.Path):
+		return true
+	}
+	return holdsAllWords(unparsed, text.Stem(loaded.Path)) || holdsAllWords(unparsed, filepath.Base(loaded.Dir))
+}
+
 func holdsAllWords(unparsed *graph.File, words string) bool {
 	for _, word := range text.Fields(words) {
 		if !unparsed.LinksTo(resolve.KeyOfName(word)) {
@@ -56,6 +86,7 @@ func (g *Graph) AddWarnings(answer *intel.Completeness) {
 			}
 		}
 	}
+	g.noteUnparsedLoaders()
 	g.gaps.Names = g.followedNames
 	g.gaps.AddTo(answer, g.largeHosts()...)
 }
