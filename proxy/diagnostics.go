@@ -35,7 +35,7 @@ type diagnosticStore struct {
 	mu           sync.Mutex                 // also keeps publications in order
 	reports      map[string][]sourcedReport // by path, each in the order of the sources' ids
 	publishedURI map[string]string          // by path, the URI under which a file has diagnostics on show
-	gathering    map[string]*time.Timer     // by path, the end of an agent's wait for more reports
+	gathering    map[string]*reportWait     // by path, an agent's wait for more reports
 	refresh      *time.Timer
 }
 
@@ -80,7 +80,7 @@ func (s *diagnosticStore) put(report sourcedReport) (isTaken, isRepeat bool) {
 	if s.reports == nil {
 		s.reports = map[string][]sourcedReport{}
 		s.publishedURI = map[string]string{}
-		s.gathering = map[string]*time.Timer{}
+		s.gathering = map[string]*reportWait{}
 	}
 	s.reports[report.Path] = reports
 	if len(reports) == 0 {
@@ -128,7 +128,7 @@ func (c *conn) publishDiagnostics(from *servers.Instance, report servers.Report)
 		return
 	}
 	if store.lacksReport(expected, report) {
-		c.gather(report.Path)
+		c.gather(report)
 		return
 	}
 	c.publishAll(report.Path, report.Doc)

@@ -18,14 +18,15 @@ const longestGathering = 4 * time.Second
 // expectedSources returns the servers that must report on the same text before a report is published.
 // It takes the servers' locks, so the store must not be locked.
 func (c *conn) expectedSources(report servers.Report) []*servers.Instance {
-	if report.Doc == nil {
+	if report.Doc == nil || c.supports.pullsOnly {
 		return nil
 	}
 	snap := c.snapshotFor(report.Path)
 	if isAgent := snap.Options().NoBuffers; !isAgent {
 		return nil
 	}
-	return slices.DeleteFunc(snap.Servers().Checking(report.Path), (*servers.Instance).Down)
+	mayStaySilent := func(instance *servers.Instance) bool { return !instance.Spec().Checks() }
+	return slices.DeleteFunc(checkersOf(snap, report.Path), mayStaySilent)
 }
 
 // lacksReport reports whether one of some servers has yet to report on the text that a report is about.
@@ -40,28 +41,43 @@ func (s *diagnosticStore) lacksReport(expected []*servers.Instance, report serve
 	})
 }
 
-// gather starts the wait for a file's other reports, unless it has begun. If they do not come in time, the findings so
-// far are published. The store must be locked.
-func (c *conn) gather(path string) {
+// reportWait is the wait for the other reports on one text of a file.
+type reportWait struct {
+	text  []byte
+	timer *time.Timer
+}
+
+// gather starts the wait for the other reports on a text, unless it has begun. The store must be locked.
+func (c *conn) gather(report servers.Report) {
 	store := &c.diagnostics
-	if store.gathering[path] != nil {
+	if begun := store.gathering[report.Path]; begun != nil && text.Same(begun.text, report.Doc.Text) {
 		return
 	}
-	store.gathering[path] = time.AfterFunc(longestGathering, func() {
-		store.mu.Lock()
-		defer store.mu.Unlock()
-		store.stopGathering(path)
-		hasFindingsToClear := store.publishedURI[path] != ""
-		if len(store.all(path)) > 0 || hasFindingsToClear { // or else it would call an unchecked file clean
-			c.publishAll(path, nil)
-		}
-	})
+	store.stopGathering(report.Path)
+	wait := &reportWait{text: report.Doc.Text}
+	wait.timer = time.AfterFunc(longestGathering, func() { c.giveUpGathering(report.Path, wait) })
+	store.gathering[report.Path] = wait
+}
+
+// giveUpGathering publishes the findings so far, as the other reports have not come in time.
+func (c *conn) giveUpGathering(path string, wait *reportWait) {
+	store := &c.diagnostics
+	store.mu.Lock()
+	defer store.mu.Unlock()
+	if store.gathering[path] != wait { // it ended while this waited for the lock
+		return
+	}
+	store.stopGathering(path)
+	hasFindingsToClear := store.publishedURI[path] != ""
+	if len(store.all(path)) > 0 || hasFindingsToClear { // or else it would call an unchecked file clean
+		c.publishAll(path, nil)
+	}
 }
 
 // stopGathering ends the wait for a file's reports, if there is one.
 func (s *diagnosticStore) stopGathering(path string) {
-	if timer := s.gathering[path]; timer != nil {
-		timer.Stop()
+	if wait := s.gathering[path]; wait != nil {
+		wait.timer.Stop()
 		delete(s.gathering, path)
 	}
 }
