@@ -229,6 +229,6 @@ func (c *conn) reportPanic(cause any, r *request) {
 	c.opts.Log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
 	if r != nil {
 		r.fail(wire.Errorf(jsonrpc2.CodeInternalError,
-			"lspmux failed on %s: %v; please report this, with the output of --log", r.method, cause))
+			"lspmux failed on %s: %v; please report this, with its stack from the log", r.method, cause))
 	}
 }

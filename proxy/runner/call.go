@@ -48,10 +48,11 @@ func (c Caller) Settings() (*config.Loaded, error) {
 	})
 }
 
-// Logger returns the logger that the caller asked for.
+// Logger returns the logger that the caller asked for. Without a file it writes only errors, which are lspmux's own
+// defects, to standard error. A rare one could else never be traced.
 func (c Caller) Logger() (*slog.Logger, error) {
 	if c.LogFile == "" {
-		return slog.New(slog.DiscardHandler), nil
+		return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})), nil
 	}
 	// A server may log for longer than the caller who started it stays, so the collector closes the file.
 	file, err := os.OpenFile(c.LogFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
