@@ -3,6 +3,7 @@
 package platform
 
 import (
+	"runtime"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -10,6 +11,9 @@ import (
 
 // CallInLibrary loads a shared library for good, and returns the result of one of its functions that takes no argument.
 func CallInLibrary(path, symbol string) (unsafe.Pointer, error) {
+	// The cause of a failure is fetched by a second call, and the system keeps it for each thread.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	library, err := purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
 	if err != nil {
 		return nil, err
