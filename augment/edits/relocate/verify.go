@@ -15,6 +15,7 @@ import (
 	"lspmux/index"
 	"lspmux/index/facts"
 	"lspmux/index/resolve"
+	"lspmux/internal/language"
 	"lspmux/internal/text"
 )
 
@@ -173,6 +174,9 @@ func (s *ringSearch) shortestChain(goal string, starts []string) []string {
 			slices.Reverse(chain)
 			return chain
 		}
+		if s.hasUnknownImports(path) {
+			s.Incomplete("%s could not be parsed, so the move may close a cycle of imports through it", s.rel(path))
+		}
 		for _, imported := range s.after.Reader().ImportsOf(path) {
 			for _, next := range imported.Target.Files {
 				if _, isSeen := cameFrom[next]; !isSeen && !s.dormant[[2]string{path, next}] {
@@ -183,6 +187,13 @@ func (s *ringSearch) shortestChain(goal string, starts []string) []string {
 		}
 	}
 	return nil
+}
+
+// hasUnknownImports is true of code that is too large to read, or for which there was no time.
+func (s *ringSearch) hasUnknownImports(path string) bool {
+	reader := s.after.Reader()
+	lang := reader.Language(path)
+	return language.IsCode(lang) && reader.Parses(lang) && reader.Facts(path) == nil
 }
 
 // CheckUses makes the move incomplete if a file has fewer sure uses of a moved declaration afterwards than it had.
