@@ -87,7 +87,7 @@ func ExtractWords(lang string, content []byte, problem string) *Fragment {
 	var uses []use
 	for start, end := range text.AllWords(content) {
 		key := resolve.KeyOfName(string(content[start:end]))
-		if isNumber := content[start] <= '9'; !isNumber && !seen[key] {
+		if IsLinkedWord(content[start]) && !seen[key] {
 			seen[key] = true
 			uses = append(uses, use{key, Link{Evidence: ByText, Sorts: resolve.AnySort | resolve.Unmatched}})
 		}
@@ -95,6 +95,9 @@ func ExtractWords(lang string, content []byte, problem string) *Fragment {
 	f.setLinks(uses)
 	return f
 }
+
+// IsLinkedWord tells by a word's first byte whether ExtractWords gives it a link. A number gets none.
+func IsLinkedWord(first byte) bool { return first > '9' }
 
 func (x *extraction) addDeclarations() {
 	for i := range x.file.Symbols {

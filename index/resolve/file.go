@@ -154,6 +154,11 @@ func (f *file) stem() string { return text.Stem(f.path) }
 // standsForFolder reports whether importing the file's folder gives this file.
 func (f *file) standsForFolder() bool { return slices.Contains(f.rules.IndexFiles, f.stem()) }
 
+// StandsForFolder reports whether an import of a file's folder leads to that file, as to index.ts.
+func StandsForFolder(lang, path string) bool {
+	return slices.Contains(rulesOf(lang).IndexFiles, text.Stem(path))
+}
+
 // platform returns a text that the files for one platform share.
 func (f *file) platform() string {
 	if f.rules.builds == nil {

@@ -51,20 +51,26 @@ func (g *Graph) noteUnparsedLoaders() {
 
 // mayLoad reports whether a file gets another unasked, or has the words that an import of it would.
 func mayLoad(unparsed, loaded *graph.File) bool {
-	switch {
-	case unparsed == loaded || unparsed.Family != loaded.Family:
+	if unparsed == loaded || unparsed.Family != loaded.Family {
 		return false
-	case loaded.Rules.FolderIsPackage && unparsed.Dir == loaded.Dir:
-		return true
-	case slices.Contains(loaded.Rules.FolderFiles, filepath.Base(loaded.Path)) && text.Within(loaded.Dir, unparsed.Path):
-		return true
 	}
-	return holdsAllWords(unparsed, text.Stem(loaded.Path)) || holdsAllWords(unparsed, filepath.Base(loaded.Dir))
+	namesFolder := holdsAllWords(unparsed, filepath.Base(loaded.Dir))
+	isBelowFolder := text.Within(loaded.Dir, unparsed.Path)
+	switch {
+	case loaded.Rules.FolderIsPackage:
+		return namesFolder || unparsed.Dir == loaded.Dir
+	case isSetUpFile(loaded):
+		return true
+	case slices.Contains(loaded.Rules.FolderFiles, filepath.Base(loaded.Path)),
+		resolve.StandsForFolder(loaded.Language(), loaded.Path): // from below, an import such as ".." has no word
+		return namesFolder || isBelowFolder
+	}
+	return holdsAllWords(unparsed, text.Stem(loaded.Path))
 }
 
 func holdsAllWords(unparsed *graph.File, words string) bool {
 	for _, word := range text.Fields(words) {
-		if !unparsed.LinksTo(resolve.KeyOfName(word)) {
+		if graph.IsLinkedWord(word[0]) && !unparsed.LinksTo(resolve.KeyOfName(word)) {
 			return false
 		}
 	}
