@@ -286,19 +286,29 @@ func (r *Reader) Facts(path string) *facts.File {
 	if file := r.Stored(path); file != nil {
 		return file
 	}
-	language := r.Language(path)
-	if !r.Parses(language) {
+	file, wasRead := r.parse(path)
+	if !wasRead {
 		return nil
 	}
-	source, ok := r.textToParse(path)
-	if !ok {
-		return nil
-	}
-	kept, _ := r.parsed.LoadOrStore(path, r.factsOfText(path, language, source))
+	kept, _ := r.parsed.LoadOrStore(path, file)
 	return kept.(*facts.File)
 }
 
-// HasParsed reports whether Facts has been asked about a file that the store does not have.
+// parse returns the facts of a file's current text, and does not keep them. wasRead is false if there was no text to
+// parse, or no time.
+func (r *Reader) parse(path string) (file *facts.File, wasRead bool) {
+	language := r.Language(path)
+	if !r.Parses(language) {
+		return nil, false
+	}
+	source, ok := r.textToParse(path)
+	if !ok {
+		return nil, false
+	}
+	return r.factsOfText(path, language, source), true
+}
+
+// HasParsed reports whether Facts has taken a file's text to the parser, as the store does not have it.
 func (r *Reader) HasParsed(path string) bool {
 	_, ok := r.parsed.Load(path)
 	return ok

@@ -81,7 +81,7 @@ func (r *Reader) declaredPackages() func(path string) string {
 	return func(path string) string {
 		file, err := facts.Decode(headers()[path])
 		if err != nil {
-			file = r.Facts(path)
+			file, _ = r.parse(path) // Facts would keep them, and this Reader may outlive its request
 		}
 		if file == nil {
 			return ""
