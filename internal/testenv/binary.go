@@ -61,9 +61,11 @@ func installIfStale(folder string) error {
 		cmd := exec.Command(findHost().toolchains["go"], args...)
 		cmd.Dir = Repository()
 		cmd.Env = append(slices.Clone(startEnviron), "GOBIN="+folder)
-		out, err := cmd.CombinedOutput()
+		var complaints strings.Builder
+		cmd.Stderr = &complaints
+		out, err := cmd.Output()
 		if err != nil {
-			return "", fmt.Errorf("building lspmux: %w\n%s", err, out)
+			return "", fmt.Errorf("building lspmux: %w\n%s", err, &complaints)
 		}
 		return strings.TrimSpace(string(out)), nil
 	}
