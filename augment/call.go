@@ -58,7 +58,7 @@ func (op *Operation) Call(ctx context.Context, snap *workspace.Snapshot, raw jso
 func (op *Operation) recoverInto(err *error, snap *workspace.Snapshot) {
 	if fault := recover(); fault != nil {
 		snap.Log().Error("operation panicked", "operation", op.Name, "panic", fault, "stack", parallel.StackOf(fault))
-		*err = fmt.Errorf("%s failed on a defect in lspmux (%v); please report this, with its stack from the log", op.Name, fault)
+		*err = fmt.Errorf("%s failed on a defect in lspmux (%v); %s", op.Name, fault, refusal.HowToReport)
 	}
 }
 

@@ -30,6 +30,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"lspmux/internal/config"
+	"lspmux/internal/refusal"
 	"lspmux/internal/wire"
 	"lspmux/router"
 	"lspmux/servers"
@@ -229,6 +230,6 @@ func (c *conn) reportPanic(cause any, r *request) {
 	c.opts.Log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
 	if r != nil {
 		r.fail(wire.Errorf(jsonrpc2.CodeInternalError,
-			"lspmux failed on %s: %v; please report this, with its stack from the log", r.method, cause))
+			"lspmux failed on %s: %v; %s", r.method, cause, refusal.HowToReport))
 	}
 }

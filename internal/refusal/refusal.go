@@ -28,6 +28,10 @@ const (
 // RootOption ends a message whose next step is another workspace. It names the way of each front end that has one.
 const RootOption = "(--root, or worktree in MCP)"
 
+// HowToReport ends the message of a defect in lspmux, whose stack has been logged.
+const HowToReport = "please report this with its stack, " +
+	"which is in the file of --log, or else on standard error or in the daemon's errors.log"
+
 // Error is a refusal. It marshals as the data of a JSON-RPC error.
 type Error struct {
 	// Message names the cause and the next step.

@@ -103,7 +103,7 @@ func Answer(ctx context.Context, snap *workspace.Snapshot, question Question) (r
 	defer func() {
 		if fault := recover(); fault != nil {
 			snap.Log().Error("the core panicked", "method", question.Method, "panic", fault, "stack", string(debug.Stack()))
-			err = fmt.Errorf("%s failed on a defect in lspmux (%v); please report this, with its stack from the log", question.Method, fault)
+			err = fmt.Errorf("%s failed on a defect in lspmux (%v); %s", question.Method, fault, refusal.HowToReport)
 		}
 	}()
 	handle := handlers[question.Method]

@@ -49,7 +49,7 @@ func (c Caller) Settings() (*config.Loaded, error) {
 }
 
 // Logger returns the logger that the caller asked for. Without a file it writes only errors, which are lspmux's own
-// defects, to standard error. A rare one could else never be traced.
+// defects, to standard error. A rare one could otherwise never be traced.
 func (c Caller) Logger() (*slog.Logger, error) {
 	if c.LogFile == "" {
 		return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})), nil
