@@ -164,6 +164,8 @@ func (s *Snapshot) findMove(ctx context.Context) error {
 	}
 	switch {
 	case changed != "":
+		// A checkout may have begun since the wait above. A repeat that began during it would be spoiled too.
+		awaitCheckout(ctx, r.gitIndex)
 		return fmt.Errorf("%s changed during the request; ask again", s.Rel(changed))
 	case gitWrote && !r.watched:
 		return errors.New("a Git command changed the files during the request; ask again")
